@@ -1,0 +1,24 @@
+import type { FileLoad } from '../ingest/file-load.ts';
+import type { Duration } from '../model/duration.ts';
+import type { Logger } from '../model/logger.ts';
+
+/** The command's flags, by the same names. */
+export interface StartOptions {
+  /** Serve HTTP here; 0 picks a free port. The default is none, unless peers need one. */
+  readonly port?: number | undefined;
+  readonly host?: string | undefined;
+  /** Where other instances reach this one's routes. */
+  readonly advertise?: string | undefined;
+  readonly stateDir?: string | undefined;
+  /** `HOST:PORT` of some of Kafka's brokers. Without them, the embedded log. */
+  readonly brokers?: string | readonly string[] | undefined;
+  readonly appId?: string | undefined;
+  readonly commitInterval?: Duration | undefined;
+  readonly sessionTimeout?: Duration | undefined;
+  readonly replicationFactor?: number | undefined;
+  /** What fetched input, write buffers and the cache of decoded values may hold together, in MiB. */
+  readonly bufferMib?: number | undefined;
+  /** Files to load before the instance is ready. The same content is loaded once. */
+  readonly load?: readonly FileLoad[] | undefined;
+  readonly logger?: Logger | undefined;
+}

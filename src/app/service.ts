@@ -1,0 +1,39 @@
+import type { Writes } from '../ingest/writes.ts';
+import type { Logger } from '../model/logger.ts';
+import type { Plan, StorePlan } from '../plan/plan.ts';
+import type { Lookup, Page, PartitionStatus, ReadOptions, ScanRange } from '../query/answers.ts';
+
+/** Slow work that an operator would want to watch. */
+export interface Progress {
+  readonly activity: 'waiting for topic' | 'checking' | 'loading' | 'restoring' | 'processing';
+  /** A topic, a file or a store. */
+  readonly subject: string;
+  readonly done: number;
+  readonly total: number | undefined;
+  readonly unit: 'bytes' | 'rows' | 'records';
+}
+
+/** What the routes ask of an instance. Until it is ready, a call that needs the log throws NOT_READY. */
+export interface Service {
+  readonly plan: Plan;
+  readonly logger: Logger;
+
+  /** Undefined when it can answer or forward; otherwise why not. */
+  whyNotReady(): string | undefined;
+  /** Undefined until the topics are known. */
+  partitionCount(store: StorePlan): number | undefined;
+  /** The source's `writable`, or the log's default. */
+  isWritable(topic: string): boolean;
+
+  /** Gives no promise when the row is local and there is nothing to wait for. */
+  get(store: StorePlan, key: unknown, options: ReadOptions): Lookup | Promise<Lookup>;
+  getMany(store: StorePlan, keys: readonly unknown[], options: ReadOptions): Promise<Lookup[]>;
+  scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page>;
+  writes(): Writes;
+
+  instances(): { readonly id: string; readonly url: string }[];
+  /** Every partition of a store, or the one that holds `only.key`. */
+  placement(store: StorePlan, only?: { readonly key: unknown }): Promise<PartitionStatus[]>;
+  /** Serves `POST /peer`: another instance's JSON request, which it checks itself. */
+  answerPeer(request: unknown): Promise<unknown>;
+}

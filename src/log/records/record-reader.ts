@@ -1,0 +1,103 @@
+import { StillwellError } from '../../model/errors.ts';
+import { type Header, type LogRecord, noHeaders } from '../../model/record.ts';
+import { attribute, bufferOf, field, readInt64 } from './batch-header.ts';
+
+/** Decodes uncompressed batches one record at a time, so that a backlog waits as bytes and not as objects. */
+export class RecordReader {
+  readonly #batches: readonly Uint8Array[];
+  readonly #fromOffset: number;
+  #nextBatch = 0;
+  #batch: Buffer = Buffer.alloc(0);
+  // Read once per batch: these getters of a typed array are slow.
+  #memory: ArrayBufferLike = this.#batch.buffer;
+  #memoryOffset = 0;
+  #at = 0;
+  #recordsLeft = 0;
+  #baseOffset = 0;
+  #baseTimestamp = 0;
+  #appendTime: number | undefined;
+
+  constructor(batches: readonly Uint8Array[], fromOffset: number) {
+    this.#batches = batches;
+    this.#fromOffset = fromOffset;
+  }
+
+  next(): LogRecord | undefined {
+    for (;;) {
+      while (this.#recordsLeft <= 0) {
+        const batch = this.#batches[this.#nextBatch++];
+        if (batch === undefined) return undefined;
+        this.#enter(bufferOf(batch));
+      }
+      const record = this.#record();
+      if (record.offset >= this.#fromOffset) return record;
+    }
+  }
+
+  *[Symbol.iterator](): Iterator<LogRecord> {
+    for (let record = this.next(); record !== undefined; record = this.next()) yield record;
+  }
+
+  #enter(batch: Buffer): void {
+    if (batch.length < field.records) throw this.#corrupt();
+    this.#batch = batch;
+    this.#memory = batch.buffer;
+    this.#memoryOffset = batch.byteOffset;
+    this.#at = field.records;
+    this.#recordsLeft = batch.readInt32BE(field.recordCount);
+    this.#baseOffset = readInt64(batch, field.baseOffset);
+    this.#baseTimestamp = readInt64(batch, field.baseTimestamp);
+    const stampedByBroker = batch.readInt16BE(field.attributes) & attribute.appendTime;
+    this.#appendTime = stampedByBroker ? readInt64(batch, field.maxTimestamp) : undefined;
+  }
+
+  #record(): LogRecord {
+    const end = this.#varint() + this.#at;
+    this.#at++;
+    const timestamp = this.#baseTimestamp + this.#varint();
+    const offset = this.#baseOffset + this.#varint();
+    const key = this.#bytes();
+    const value = this.#bytes();
+    const headerCount = this.#varint();
+    const headers = headerCount === 0 ? noHeaders : this.#headers(headerCount);
+    if (this.#at !== end) throw this.#corrupt();
+    this.#recordsLeft--;
+    return { offset, timestamp: this.#appendTime ?? timestamp, key, value, headers };
+  }
+
+  #headers(count: number): Header[] {
+    const headers: Header[] = [];
+    while (headers.length < count) {
+      const key = this.#bytes();
+      if (key === null) throw this.#corrupt();
+      headers.push({ key: bufferOf(key).toString(), value: this.#bytes() });
+    }
+    return headers;
+  }
+
+  #bytes(): Uint8Array | null {
+    const length = this.#varint();
+    if (length < 0) return null;
+    const start = this.#at;
+    this.#at += length;
+    if (this.#at > this.#batch.length) throw this.#corrupt();
+    return new Uint8Array(this.#memory, this.#memoryOffset + start, length);
+  }
+
+  #varint(): number {
+    const first = this.#batch[this.#at++];
+    if (first === undefined) throw this.#corrupt();
+    // The sign is the lowest bit; taking it off first keeps 53 bits for the magnitude.
+    let magnitude = (first & 0x7f) >>> 1;
+    for (let byte: number | undefined = first, scale = 0x40; byte > 0x7f; scale *= 0x80) {
+      byte = this.#batch[this.#at++];
+      if (byte === undefined || scale > 2 ** 63) throw this.#corrupt();
+      magnitude += (byte & 0x7f) * scale;
+    }
+    return first & 1 ? -magnitude - 1 : magnitude;
+  }
+
+  #corrupt(): StillwellError {
+    return new StillwellError('CORRUPT_BATCH', `the record batch at offset ${this.#baseOffset} is malformed`);
+  }
+}

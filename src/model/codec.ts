@@ -1,0 +1,53 @@
+import type { TSchema } from 'typebox';
+import type { Payload } from './payload.ts';
+
+/**
+ * A key as stores hold it: one character, U+0000 to U+00FF, for each byte. `<` then orders keys as LMDB
+ * does, a Map can hash them, and an ASCII key is its own stored form.
+ */
+export type StoreKey = string;
+
+/** An order-preserving encoding: numbers by value, strings and bytes by their bytes. */
+export interface KeyOrder<K> {
+  encode(key: K): StoreKey;
+  decode(key: StoreKey): K;
+  /** What the stored form of every key that starts with `prefix` starts with. Throws where keys have no prefixes. */
+  prefix(prefix: K): StoreKey;
+}
+
+export type CodecName = 'string' | 'int32' | 'int64' | 'float64' | 'bytes' | 'json' | 'custom';
+
+/**
+ * How a key or value is written on topics, in stores, in JSON and in URLs. Make one with `codec`; its
+ * members are Stillwell's own. A method throws a `DataError` at data that it refuses.
+ */
+export interface Codec<T> {
+  readonly name: CodecName;
+  /** Whether null is a value. A null never reaches the methods below: it is the record's own null. */
+  readonly nullable: boolean;
+  /** Describes `toJson`'s result, for OpenAPI and for typing CSV cells. */
+  readonly schema: TSchema;
+  /** Whether `encode` always gives a string. */
+  readonly textual: boolean;
+  /** Whether a value has only one spelling in bytes, so that a key can be hashed as it arrived. */
+  readonly canonical: boolean;
+  readonly order: KeyOrder<T>;
+
+  /** Checks the value, and gives bytes that share no memory with it. */
+  encode(value: T): Payload;
+  /** As `encode`, in the one spelling that equal keys share. */
+  encodeKey(key: T): Payload;
+  /** Checks input from outside, and gives a value that shares no memory with it. */
+  decode(payload: Payload): T;
+  /** Decodes what `encode` wrote, without checking it again. */
+  restore(payload: Payload): T;
+
+  toJson(value: T): unknown;
+  /** Checks a request's or a file's value. Integers beyond 2^53 arrive as bigints. */
+  fromJson(json: unknown): T;
+  /** The form of a key in a URL or a CSV cell. */
+  toText(key: T): string;
+  fromText(text: string): T;
+}
+
+export type AnyCodec = Codec<unknown>;

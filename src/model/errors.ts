@@ -1,0 +1,67 @@
+/** Every code is stable: programs may match on it, and problem documents carry it. */
+export type ErrorCode =
+  // The app or its settings
+  | 'INVALID_APP'
+  | 'INVALID_SETTING'
+  | 'NOT_COPARTITIONED'
+  | 'PORT_IN_USE'
+  | 'FOLDER_IN_USE'
+  | 'STATE_MISMATCH'
+  | 'TOPIC_MISCONFIGURED'
+  // One record, row or request
+  | 'BAD_REQUEST'
+  | 'BAD_ROW'
+  | 'INVALID_DATA'
+  | 'INVALID_TIMESTAMP'
+  | 'KEY_TOO_LONG'
+  | 'RECORD_TOO_LARGE'
+  | 'CALLBACK_FAILED'
+  | 'STORE_NOT_FOUND'
+  | 'TOPIC_NOT_FOUND'
+  | 'TOPIC_NOT_WRITABLE'
+  | 'KEY_NOT_FOUND'
+  // Not knowing
+  | 'NOT_READY'
+  | 'UNAVAILABLE'
+  // The log
+  | 'BROKER_UNREACHABLE'
+  | 'BROKER_REFUSED'
+  | 'FENCED'
+  | 'COMMIT_ABORTED'
+  | 'COMMIT_IN_DOUBT'
+  | 'COMMIT_REFUSED'
+  | 'OFFSET_OUT_OF_RANGE'
+  | 'CORRUPT_BATCH'
+  | 'STORAGE_FAILED'
+  | 'CLOSED';
+
+/** Its message names the cause and, where there is one, the remedy. */
+export class StillwellError extends Error {
+  override readonly name: string = 'StillwellError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** A value that its codec refuses. `path` leads to the field at fault, and is empty for the value itself. */
+export class DataError extends StillwellError {
+  readonly path: readonly string[];
+  readonly reason: string;
+
+  constructor(reason: string, path: readonly string[] = [], options?: ErrorOptions) {
+    super('INVALID_DATA', path.length > 0 ? `${path.join('.')} ${reason}` : reason, options);
+    this.path = path;
+    this.reason = reason;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is StillwellError {
+  return error instanceof StillwellError && codes.includes(error.code);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,20 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** What users may bring. `docs/guarantees.md` says what happens past each. */
+export const limits = {
+  /** LMDB allows 4,026 bytes; the rest is room for a key layout's own. */
+  keyBytesMax: 4000,
+  /** On the embedded log and on topics that Stillwell creates. Other topics set their own. */
+  recordBytesMax: 16 * MiB,
+  bodyBytesMax: 32 * MiB,
+  decompressedBatchBytesMax: 128 * MiB,
+  nestingDepthMax: 128,
+  lookupKeysMax: 10_000,
+  scanRowsDefault: 100,
+  scanRowsMax: 10_000,
+  /** A page ends early, with a cursor, once its values reach this size. */
+  scanBytesMax: 16 * MiB,
+  readTimeoutMsDefault: 5000,
+  readTimeoutMsMax: 60_000,
+} as const;

@@ -1,0 +1,33 @@
+import { StillwellError } from './errors.ts';
+import type { PartitionOffset } from './record.ts';
+
+const place = /^([\w.-]+):(\d{1,9}):(\d{1,15})$/;
+
+/** An opaque token that is safe in a URL. `origin` names the log, so that another log's token is refused. */
+export function formatPosition(origin: string, offsets: readonly PartitionOffset[]): string {
+  const text = [origin, ...offsets.map(({ topic, partition, offset }) => `${topic}:${partition}:${offset}`)].join(' ');
+  return btoa(text).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+}
+
+/** Reads a token, or a record's own `TOPIC:PARTITION:OFFSET`, into the offsets that must be passed. */
+export function parsePosition(origin: string, text: string): PartitionOffset[] {
+  const record = parsePlace(text);
+  if (record) return [{ ...record, offset: record.offset + 1 }];
+
+  const [issuer, ...places] = /^[\w-]+$/.test(text) && text.length % 4 !== 1 ? unwrap(text) : [];
+  const offsets = places.map(parsePlace).filter((offset) => offset !== undefined);
+  if (issuer === origin && offsets.length === places.length) return offsets;
+  throw new StillwellError(
+    'BAD_REQUEST',
+    'after is not a position of this log; pass the position of a write or a read, TOPIC:PARTITION:OFFSET, or now',
+  );
+}
+
+function unwrap(token: string): string[] {
+  return atob(token.replaceAll('-', '+').replaceAll('_', '/')).split(' ');
+}
+
+function parsePlace(text: string): PartitionOffset | undefined {
+  const [, topic, partition, offset] = place.exec(text) ?? [];
+  return topic === undefined ? undefined : { topic, partition: Number(partition), offset: Number(offset) };
+}
