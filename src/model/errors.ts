@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'BAD_ROW'
   | 'INVALID_DATA'
   | 'INVALID_TIMESTAMP'
+  | 'INVALID_KEY'
   | 'KEY_TOO_LONG'
   | 'RECORD_TOO_LARGE'
   | 'CALLBACK_FAILED'
