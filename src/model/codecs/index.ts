@@ -1,0 +1,43 @@
+import { type Static, type TSchema, Type } from 'typebox';
+import type { Codec } from '../codec.ts';
+import { StillwellError } from '../errors.ts';
+import { bytesCodec } from './bytes.ts';
+import { customCodec } from './custom.ts';
+import { float64Codec } from './float64.ts';
+import { int32Codec, int64Codec } from './integers.ts';
+import { jsonCodec } from './json.ts';
+import { stringCodec } from './string.ts';
+
+export type { CustomCodec } from './custom.ts';
+export { countCodec } from './integers.ts';
+
+function json<Schema extends TSchema>(schema: Schema): Codec<Static<Schema>>;
+function json<T = unknown>(): Codec<T>;
+function json(schema?: TSchema): Codec<unknown> {
+  if (schema === undefined || (typeof schema === 'object' && schema !== null)) return jsonCodec(schema);
+  throw new StillwellError('INVALID_APP', 'codec.json takes a schema, such as Type.Object({ ... }), or nothing');
+}
+
+function nullable<T>(inner: Codec<T>): Codec<T | null> {
+  if (typeof inner?.encode !== 'function') {
+    throw new StillwellError('INVALID_APP', 'codec.nullable takes a codec, such as codec.string()');
+  }
+  const widened = inner as Codec<T | null>;
+  return inner.nullable ? widened : { ...widened, nullable: true, schema: Type.Union([inner.schema, Type.Null()]) };
+}
+
+/** Each writes the bytes that Kafka's Java serde for its type writes. */
+export const codec = {
+  string: (): Codec<string> => stringCodec,
+  int32: (): Codec<number> => int32Codec,
+  /** A decimal string in JSON, because clients round large numbers. */
+  int64: (): Codec<bigint> => int64Codec,
+  float64: (): Codec<number> => float64Codec,
+  /** Base64url in JSON and in URLs. */
+  bytes: (): Codec<Uint8Array> => bytesCodec,
+  /** A schema gives the type, checks every value and appears in OpenAPI. Fields that it does not name are kept. */
+  json,
+  /** Lets a stream's value be null. */
+  nullable,
+  custom: customCodec,
+} as const;
