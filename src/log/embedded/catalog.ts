@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { StillwellError } from '../../model/errors.ts';
+import type { TopicPartition } from '../../model/record.ts';
+import type { TopicSpec } from '../log.ts';
+import { Cell } from './draft.ts';
+import { Partition, type Topic } from './partition.ts';
+import type { Storage } from './storage.ts';
+import type { WriteQueue } from './write-queue.ts';
+
+/** Kafka's rule. */
+const topicName = /^(?!\.\.?$)[\w.-]{1,249}$/;
+
+/** The topics, their partitions, and the groups that read them. */
+export class Catalog {
+  readonly #queue: WriteQueue;
+  readonly #topics: Cell<readonly Topic[]>;
+  readonly #subscriptions: Cell<readonly (readonly [topic: string, group: string])[]>;
+  readonly #opened = new Map<string, { readonly topic: Topic; readonly partitions: readonly Partition[] }>();
+
+  constructor(storage: Storage, queue: WriteQueue) {
+    this.#queue = queue;
+    this.#topics = new Cell(storage, 'topics', []);
+    this.#subscriptions = new Cell(storage, 'subscriptions', []);
+    const openNew = () => {
+      for (const topic of this.#topics.value.slice(this.#opened.size)) {
+        const partitions = Array.from({ length: topic.partitions }, (_, index) => new Partition(storage, topic, index));
+        this.#opened.set(topic.name, { topic, partitions });
+      }
+    };
+    this.#topics.watchers.add(openNew);
+    openNew();
+  }
+
+  topic(name: string): Topic | undefined {
+    return this.#opened.get(name)?.topic;
+  }
+
+  partitions(): Partition[] {
+    return [...this.#opened.values()].flatMap(({ partitions }) => partitions);
+  }
+
+  find({ topic, partition }: TopicPartition): Partition | undefined {
+    return this.#opened.get(topic)?.partitions[partition];
+  }
+
+  get(place: TopicPartition): Partition {
+    const found = this.find(place);
+    if (found !== undefined) return found;
+    throw new StillwellError('TOPIC_NOT_FOUND', `the log has no partition ${place.partition} of topic ${place.topic}`);
+  }
+
+  async ensure(specs: readonly TopicSpec[]): Promise<void> {
+    for (const spec of specs) this.#check(spec);
+    await this.#queue.submit((draft) => {
+      for (const { name, partitions, policy, internal } of specs) {
+        const topics = draft.get(this.#topics);
+        if (topics.some((topic) => topic.name === name)) continue;
+        const topic = { name, id: randomUUID(), number: topics.length + 1, partitions, policy, internal };
+        draft.set(this.#topics, [...topics, topic]);
+      }
+    });
+    // Another caller may have been first.
+    for (const spec of specs) this.#check(spec);
+  }
+
+  subscribe(group: string, topics: readonly string[]): Promise<void> {
+    return this.#queue.submit((draft) => {
+      for (const topic of topics) {
+        const known = draft.get(this.#subscriptions);
+        if (known.some((pair) => pair[0] === topic && pair[1] === group)) continue;
+        draft.set(this.#subscriptions, [...known, [topic, group]]);
+      }
+    });
+  }
+
+  /** The offset from which records may be somebody's unread input, and so must stay. */
+  unreadFrom(partition: Partition): number {
+    const { name, policy, internal } = partition.topic;
+    const readers = this.#subscriptions.value.filter(([topic]) => topic === name);
+    if (readers.length === 0 && policy === 'compacted' && !internal) return 0;
+    return Math.min(partition.end, ...readers.map(([, group]) => partition.committed(group) ?? 0));
+  }
+
+  #check({ name, partitions, policy, internal }: TopicSpec): void {
+    const refuse = (reason: string) =>
+      new StillwellError('TOPIC_MISCONFIGURED', `topic ${JSON.stringify(name)} ${reason}`);
+    if (!topicName.test(name)) throw refuse('needs a name of 1 to 249 ASCII letters, digits, ".", "_" or "-"');
+    if (!Number.isInteger(partitions) || partitions < 1)
+      throw refuse(`cannot have ${partitions} partitions; give 1 or more`);
+    const existing = this.topic(name)?.policy ?? policy;
+    if (internal && existing !== policy) {
+      throw refuse(`is ${existing}, but must be ${policy}; use another name, or another --state-dir`);
+    }
+  }
+}

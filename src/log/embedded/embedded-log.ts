@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { resolve } from 'node:path';
+import { StillwellError } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
+import type { PartitionOffset, TopicPartition } from '../../model/record.ts';
+import type { Group, GroupOptions } from '../group.ts';
+import type { Log, OffsetRange, Reader, TopicInfo, TopicSpec, Transaction, Writer } from '../log.ts';
+import { Catalog } from './catalog.ts';
+import { checkTransaction } from './check-transaction.ts';
+import { Cell } from './draft.ts';
+import { EmbeddedGroup } from './embedded-group.ts';
+import { checkRange, offsetAt, read } from './embedded-reader.ts';
+import { EmbeddedWriter } from './embedded-writer.ts';
+import { defaultSettings, type Settings } from './settings.ts';
+import { Storage } from './storage.ts';
+import { WriteQueue } from './write-queue.ts';
+
+const formatVersion = 1;
+
+/** Opens the log in a folder, or starts one there. The caller holds the folder's lock. */
+export async function openEmbeddedLog(folder: string, options: Partial<Settings> = {}): Promise<EmbeddedLog> {
+  const storage = new Storage(folder);
+  try {
+    const queue = new WriteQueue(storage);
+    const stored = new Cell<{ format: number; id: string } | null>(storage, 'identity', null);
+    const identity = stored.value ?? { format: formatVersion, id: randomUUID() };
+    if (identity.format !== formatVersion) {
+      throw new StillwellError(
+        'STATE_MISMATCH',
+        `the log in ${resolve(folder)} has format ${identity.format}, and this Stillwell reads format ${formatVersion}; run the version that wrote it, or pass another --state-dir`,
+      );
+    }
+    if (stored.value === null) await queue.submit((draft) => draft.set(stored, identity));
+    return new EmbeddedLog(identity.id, storage, queue, { ...defaultSettings, ...options });
+  } catch (error) {
+    await storage.close();
+    throw error;
+  }
+}
+
+export type { EmbeddedLog };
+
+class EmbeddedLog implements Log {
+  readonly id: string;
+  readonly kind = 'embedded';
+  readonly #storage: Storage;
+  readonly #queue: WriteQueue;
+  readonly #settings: Settings;
+  readonly #catalog: Catalog;
+  readonly #writers = new Map<string, EmbeddedWriter>();
+  readonly #groups = new Map<string, EmbeddedGroup>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+
+  constructor(id: string, storage: Storage, queue: WriteQueue, settings: Settings) {
+    this.id = id;
+    this.#storage = storage;
+    this.#queue = queue;
+    this.#settings = settings;
+    this.#catalog = new Catalog(storage, queue);
+    // Every waiting read listens.
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  async describe(topics: readonly string[]): Promise<Map<string, TopicInfo>> {
+    this.#checkOpen();
+    const shared = { batchBytesMax: limits.recordBytesMax, tombstoneRetentionMs: this.#settings.tombstoneRetentionMs };
+    const found = topics.flatMap((name) => this.#catalog.topic(name) ?? []);
+    return new Map(found.map(({ name, id, partitions }) => [name, { name, id, partitions, ...shared }]));
+  }
+
+  async ensure(topics: readonly TopicSpec[]): Promise<Map<string, TopicInfo>> {
+    this.#checkOpen();
+    await this.#catalog.ensure(topics);
+    return this.describe(topics.map(({ name }) => name));
+  }
+
+  async ranges(partitions: readonly TopicPartition[]): Promise<OffsetRange[]> {
+    this.#checkOpen();
+    return partitions.map((place) => this.#catalog.get(place)).map(({ start, end }) => ({ start: start.value, end }));
+  }
+
+  async offsetAt(partition: TopicPartition, timestamp: number): Promise<number> {
+    return offsetAt(this.#catalog.get(partition), timestamp, this.#closing.signal);
+  }
+
+  async purge(below: readonly PartitionOffset[]): Promise<void> {
+    this.#checkOpen();
+    const cuts = below.map(({ offset, ...place }) => {
+      const partition = this.#catalog.get(place);
+      if (partition.topic.policy === 'compacted') {
+        throw new StillwellError('TOPIC_MISCONFIGURED', `topic ${place.topic} is compacted, so it cannot be purged`);
+      }
+      checkRange(partition, offset, 0);
+      return { partition, offset };
+    });
+    await this.#queue.submit((draft) => {
+      for (const { partition, offset } of cuts) {
+        partition.advanceStart(draft, Math.min(offset, this.#catalog.unreadFrom(partition)));
+      }
+    });
+  }
+
+  reader(): Reader {
+    return { read: async (request) => read(this.#catalog.get(request), request, this.#closing.signal) };
+  }
+
+  async claim(writerId: string): Promise<Writer> {
+    const writer = new EmbeddedWriter(writerId, (transaction) => this.#commit(transaction));
+    this.#writers.get(writerId)?.fence();
+    this.#writers.set(writerId, writer);
+    await this.#queue.settled();
+    this.#checkOpen();
+    return writer;
+  }
+
+  async committed(group: string, partitions: readonly TopicPartition[], stable: boolean): Promise<(number | null)[]> {
+    if (stable) await this.#queue.settled();
+    this.#checkOpen();
+    return partitions.map((place) => this.#catalog.find(place)?.committed(group) ?? null);
+  }
+
+  join(options: GroupOptions): Group {
+    this.#checkOpen();
+    const group = this.#groups.get(options.group) ?? new EmbeddedGroup(this.#closing.signal);
+    this.#groups.set(options.group, group);
+    return group.join(options, this.#catalog.subscribe(options.group, options.topics));
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
+    this.#closing.abort(new StillwellError('CLOSED', 'the log is closed'));
+    await this.#queue.settled();
+    await this.#storage.close();
+  }
+
+  #commit(transaction: Transaction): Promise<PartitionOffset[]> {
+    this.#checkOpen();
+    const member = transaction.progress?.member;
+    if (member !== undefined && !this.#groups.get(member.group)?.has(member)) {
+      throw new StillwellError('FENCED', `${member.memberId} is no longer a member of group ${member.group}`);
+    }
+    const { writes, offsets } = checkTransaction(transaction, this.#catalog);
+    const now = this.#settings.now();
+    return this.#queue.submit((draft) => {
+      for (const { partition, group, offset } of offsets) partition.commit(draft, group, offset);
+      return writes.map(({ partition, batches }) => ({
+        topic: partition.topic.name,
+        partition: partition.index,
+        offset: partition.append(draft, batches, now),
+      }));
+    });
+  }
+
+  #checkOpen(): void {
+    this.#closing.signal.throwIfAborted();
+  }
+}
