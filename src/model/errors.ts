@@ -21,6 +21,14 @@ export type ErrorCode =
   | 'TOPIC_NOT_FOUND'
   | 'TOPIC_NOT_WRITABLE'
   | 'KEY_NOT_FOUND'
+  // HTTP alone
+  | 'ROUTE_NOT_FOUND'
+  | 'METHOD_NOT_ALLOWED'
+  | 'REQUEST_TIMEOUT'
+  | 'BODY_TOO_LARGE'
+  | 'HEADERS_TOO_LARGE'
+  | 'UNSUPPORTED_MEDIA_TYPE'
+  | 'INTERNAL'
   // Not knowing
   | 'NOT_READY'
   | 'UNAVAILABLE'

@@ -8,6 +8,12 @@ export const limits = {
   /** On the embedded log and on topics that Stillwell creates. Other topics set their own. */
   recordBytesMax: 16 * MiB,
   bodyBytesMax: 32 * MiB,
+  /** The URL and the headers together: room for a scan whose every bound is the longest key, percent-encoded. */
+  headerBytesMax: 128 * KiB,
+  /** How long a request may take to arrive. */
+  requestMsMax: 300_000,
+  /** How long a closing server waits for requests under way. */
+  drainMsMax: 10_000,
   decompressedBatchBytesMax: 128 * MiB,
   nestingDepthMax: 128,
   lookupKeysMax: 10_000,
