@@ -1,0 +1,28 @@
+// Module hooks for the user's app. Node.js 20 runs them on a thread of their own.
+import { createRequire, type ResolveFnOutput, type ResolveHook } from 'node:module';
+import { extname } from 'node:path';
+
+const { exports } = createRequire(import.meta.url)('../../package.json') as { exports: Record<string, unknown> };
+
+export const resolve: ResolveHook = (specifier, context, nextResolve) => {
+  const own = ownModule(specifier);
+  if (own !== undefined) return { url: own.href, format: 'module', shortCircuit: true };
+
+  const isApp = context.parentURL?.startsWith(new URL('import-app.', import.meta.url).href) ?? false;
+  const asModule = (found: ResolveFnOutput): ResolveFnOutput => {
+    if (!found.url.startsWith('file:')) return found;
+    const { pathname } = new URL(found.url);
+    // The app and its TypeScript files are ES modules, whatever the nearest package.json says.
+    const isUsersTypeScript = pathname.endsWith('.ts') && !pathname.includes('/node_modules/');
+    return isApp || isUsersTypeScript ? { ...found, format: 'module' } : found;
+  };
+  const found = nextResolve(specifier, context);
+  return found instanceof Promise ? found.then(asModule) : asModule(found);
+};
+
+/** The running command's own copy, so that the app needs none installed and never gets a second one. */
+function ownModule(specifier: string): URL | undefined {
+  const [matched, entry] = /^stillwell(?:\/([\w-]+))?$/.exec(specifier) ?? [];
+  if (!matched || (entry !== undefined && !(`./${entry}` in exports))) return undefined;
+  return new URL(`../${entry ?? 'index'}${extname(import.meta.url)}`, import.meta.url);
+}

@@ -1,0 +1,118 @@
+import { Option } from 'commander';
+import type { StartOptions } from '../app/options.ts';
+import { parseFileLoad } from '../ingest/file-load.ts';
+import { durationMs } from '../model/duration.ts';
+import { StillwellError } from '../model/errors.ts';
+
+const logLevels = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+
+export interface Settings extends Omit<StartOptions, 'logger'> {
+  readonly logLevel?: (typeof logLevels)[number];
+}
+
+interface Flag<T> {
+  readonly value: string;
+  readonly help: string;
+  /** `texts` has one entry each time that the flag was given; `name` is the flag's or the variable's. */
+  readonly parse: (texts: readonly string[], name: string) => T;
+}
+
+/** Only the form of a value is checked here. Ranges and defaults are the library's. */
+const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
+  port: { value: 'n', help: 'serve HTTP on this port; 0 picks a free one (default: 7070)', parse: last(wholeNumber) },
+  host: { value: 'address', help: 'listen on this address (default: 127.0.0.1)', parse: last(text) },
+  stateDir: { value: 'folder', help: 'keep stores and the embedded log here (default: .stillwell)', parse: last(text) },
+  brokers: {
+    value: 'host:port,...',
+    help: 'use Kafka; without it, the embedded log',
+    parse: (texts, name) => texts.map((brokers) => text(brokers, name)).join(','),
+  },
+  appId: { value: 'id', help: "use this application id instead of the topology's", parse: last(text) },
+  advertise: { value: 'url', help: 'where other instances reach this one', parse: last(text) },
+  commitInterval: { value: 'duration', help: 'how often results commit (default: 100ms)', parse: last(duration) },
+  sessionTimeout: {
+    value: 'duration',
+    help: 'when Kafka gives up on a silent instance (default: 6s)',
+    parse: last(duration),
+  },
+  replicationFactor: { value: 'n', help: "of the topics it creates (default: the broker's)", parse: last(wholeNumber) },
+  bufferMib: { value: 'n', help: 'memory for input, write buffers and the cache, in MiB', parse: last(wholeNumber) },
+  load: {
+    value: 'topic=file[#key]',
+    help: 'load a CSV, JSON or NDJSON file; repeatable; the same content is loaded once',
+    parse: (texts) => texts.map((load) => parseFileLoad(load)),
+  },
+  logLevel: { value: 'level', help: `${logLevels.join(', ')} (default: info)`, parse: last(logLevel) },
+};
+
+/** Refused rather than ignored: whoever passes a token must not get an open server. */
+const unavailable = {
+  standbys: 'this version keeps no standby replicas',
+  threads: 'this version runs one thread; start more instances on Kafka instead',
+  token: 'this version checks no tokens; keep it on a private network or behind a proxy',
+  readToken: 'this version checks no tokens; keep it on a private network or behind a proxy',
+} as const;
+
+export type FlagName = keyof typeof flags | keyof typeof unavailable;
+export const allFlags = [...Object.keys(flags), ...Object.keys(unavailable)] as FlagName[];
+
+export function optionOf(name: FlagName): Option {
+  const option = isAvailable(name)
+    ? new Option(`${flagOf(name)} <${flags[name].value}>`, flags[name].help)
+    : new Option(`${flagOf(name)} <value>`).hideHelp();
+  return option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+}
+
+/** A flag replaces its variable. */
+export function settingsOf(
+  names: readonly FlagName[],
+  given: { readonly [Name in FlagName]?: string[] },
+  env: NodeJS.ProcessEnv,
+): Settings {
+  const entries = names.flatMap((name) => {
+    const source = given[name] ? flagOf(name) : variableOf(name);
+    const texts = given[name] ?? textsOfVariable(name, env[source]);
+    if (texts === undefined) return [];
+    if (!isAvailable(name)) throw invalid(`${source} is not supported: ${unavailable[name]}`);
+    return [[name, flags[name].parse(texts, source)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function textsOfVariable(name: FlagName, value: string | undefined): string[] | undefined {
+  if (!value) return undefined;
+  // Kubernetes sets this in every pod of a namespace that has a service called stillwell.
+  if (name === 'port' && value.startsWith('tcp://')) return undefined;
+  // A comma separates only before the next TOPIC=, so that a file's name may hold one.
+  return name === 'load' ? value.trim().split(/[,\n]\s*(?=[\w.-]+=)/) : [value];
+}
+
+const isAvailable = (name: FlagName): name is keyof typeof flags => name in flags;
+const flagOf = (name: FlagName) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+const variableOf = (name: FlagName) => `STILLWELL_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+const invalid = (message: string) => new StillwellError('INVALID_SETTING', message);
+
+function last<T>(parse: (value: string, name: string) => T): Flag<T>['parse'] {
+  return (texts, name) => parse(texts.at(-1) ?? '', name);
+}
+
+/** An unset shell variable must not pass for a choice, such as every address or the embedded log. */
+function text(value: string, name: string): string {
+  if (value === '') throw invalid(`${name} is empty; give it a value, or leave it out`);
+  return value;
+}
+
+function wholeNumber(value: string, name: string): number {
+  if (!/^\d+$/.test(value)) throw invalid(`${name} is ${JSON.stringify(value)}; give a whole number`);
+  return Number(value);
+}
+
+function duration(value: string, name: string): number {
+  return durationMs(value, name, 'INVALID_SETTING');
+}
+
+function logLevel(value: string, name: string): Settings['logLevel'] {
+  const level = logLevels.find((known) => known === value.toLowerCase());
+  if (level === undefined) throw invalid(`${name} is ${JSON.stringify(value)}; give one of ${logLevels.join(', ')}`);
+  return level;
+}

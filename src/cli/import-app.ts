@@ -1,0 +1,67 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
+import nodeModule from 'node:module';
+import { extname, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { register as registerTypeScript } from 'tsx/esm/api';
+import { isTopology } from '../dsl/topology.ts';
+// Before the hooks are in place: each module that passes through them costs a trip to another thread.
+import '../index.ts';
+import { messageOf, StillwellError } from '../model/errors.ts';
+import * as hooks from './app-hooks.ts';
+
+const invalid = (message: string, cause?: unknown) => new StillwellError('INVALID_APP', message, { cause });
+
+/** Gives the topology that `file` exports. */
+export async function importApp(file: string) {
+  checkFile(file);
+  let exported: unknown;
+  try {
+    if (isTypeScript(file)) registerTypeScript();
+    registerHooks();
+    exported = (await import(pathToFileURL(file).href)).default;
+  } catch (cause) {
+    throw invalid(`${file} cannot be loaded: ${reasonOf(cause, file)}`, cause);
+  }
+  if (isTopology(exported)) return exported;
+  const fault = exported === undefined ? 'has no default export' : 'has a default export that is not a topology';
+  throw invalid(`${file} ${fault}; end it with "export default app", where app is what topology() returned`);
+}
+
+const isTypeScript = (file: string) => ['.ts', '.mts'].includes(extname(file));
+
+function checkFile(file: string): void {
+  const remedy = 'name a .ts, .mts, .js or .mjs module that exports a topology';
+  if (extname(file) === '.sql') throw invalid(`${file} is SQL, which this version does not run; ${remedy}`);
+  let isFile: boolean;
+  try {
+    isFile = statSync(file).isFile();
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw invalid(`${isMissing ? `there is no file ${resolve(file)}` : messageOf(error)}; ${remedy}`);
+  }
+  if (!isFile) throw invalid(`${file} is not a file; ${remedy}`);
+  if (!/^\.m?[jt]s$/.test(extname(file))) throw invalid(`${file} is not an app; ${remedy}`);
+}
+
+/** The later hooks run first, but only among their kind; tsx takes the synchronous kind where Node.js has it. */
+function registerHooks(): void {
+  const { registerHooks } = nodeModule as { registerHooks?: (given: typeof hooks) => void };
+  if (registerHooks) registerHooks(hooks);
+  else nodeModule.register(`./app-hooks${extname(import.meta.url)}`, import.meta.url);
+}
+
+function reasonOf(error: unknown, file: string): string {
+  // esbuild gives a heading, then a line for each error, with columns that count from 0.
+  const [, place, column, fault] = /^Transform failed .*\n(.+:\d+):(\d+): ERROR: (.*)/.exec(messageOf(error)) ?? [];
+  if (fault !== undefined) return `syntax error at ${place}:${Number(column) + 1}: ${fault}`;
+  const line = error instanceof SyntaxError && !isTypeScript(file) ? lineOfSyntaxError(file) : undefined;
+  return line === undefined ? messageOf(error) : `syntax error at ${resolve(file)}:${line}: ${messageOf(error)}`;
+}
+
+/** `import()` does not say where JavaScript is malformed, but `node --check` does. */
+function lineOfSyntaxError(file: string): string | undefined {
+  const options = { input: readFileSync(file), encoding: 'utf8' } as const;
+  const { stderr } = spawnSync(process.execPath, ['--check', '--input-type=module'], options);
+  return /^\[stdin\]:(\d+)/m.exec(stderr)?.[1];
+}

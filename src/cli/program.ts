@@ -1,0 +1,89 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { parseFileLoad } from '../ingest/file-load.ts';
+import { StillwellError } from '../model/errors.ts';
+import { allFlags, type FlagName, optionOf, settingsOf } from './flags.ts';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+const appHelp = 'a .ts, .mts, .js or .mjs module whose default export is a topology';
+const variablesHelp = '\nEach flag is also an environment variable: --app-id is STILLWELL_APP_ID.';
+
+/** Each action imports what it needs, so that help and wrong calls answer at once. */
+export function createProgram(stop: AbortSignal): Command {
+  const program = new Command('stillwell')
+    .description('Aggregates streams into stores, and answers for any key from any instance.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'stillwell:')) })
+    .addHelpText(
+      'after',
+      examples(
+        'run app.ts --load orders=orders.csv',
+        'run app.ts --brokers localhost:9092 --port 7071 --state-dir .stillwell/7071',
+        'openapi app.ts > openapi.json',
+        'help run',
+      ),
+    );
+
+  const subcommand = (name: string, description: string, names: readonly FlagName[]) => {
+    const command = program.command(name).description(description);
+    for (const flag of names) command.addOption(optionOf(flag));
+    command.addHelpText('after', variablesHelp);
+    return { command, settings: () => settingsOf(names, command.opts(), process.env) };
+  };
+
+  const run = subcommand('run', 'run an app and serve its stores over HTTP', allFlags);
+  run.command
+    .argument('[app]', appHelp)
+    .usage('[options] <app>')
+    .addHelpText(
+      'after',
+      examples(
+        "run app.ts --load orders=orders.json --load 'customers=customers.csv#id'",
+        'run app.ts --brokers kafka-1:9092,kafka-2:9092 --host 0.0.0.0 --advertise http://app-1:7070',
+      ),
+    )
+    .action(async (app: string | undefined) => {
+      if (app === undefined) {
+        const remedy = 'name the module that exports your topology, as in: stillwell run app.ts';
+        throw new StillwellError('INVALID_APP', `run needs an app, since this version has no SQL server; ${remedy}`);
+      }
+      const settings = run.settings();
+      await (await import('./run.ts')).runApp(app, settings, stop);
+    });
+
+  const loadFlags = ['stateDir', 'brokers', 'appId', 'replicationFactor', 'logLevel'] as const;
+  const load = subcommand('load', "write files to an app's topics without running it", loadFlags);
+  load.command
+    .argument('<app>', appHelp)
+    .argument('<topic=file[#key]...>', 'a CSV, JSON or NDJSON file, and the field that holds its keys')
+    .addHelpText('after', examples("load app.ts orders=may.csv 'customers=customers.csv#id' --brokers localhost:9092"))
+    .action(async (app: string, files: string[]) => {
+      const settings = { ...load.settings(), load: files.map((file) => parseFileLoad(file)) };
+      await (await import('./load.ts')).loadFiles(app, settings, stop);
+    });
+
+  const openapi = subcommand('openapi', "print an app's OpenAPI document", ['appId']);
+  openapi.command.argument('<app>', appHelp).action(async (app: string) => {
+    const settings = openapi.settings();
+    const [{ printPlan }, { openApiOf }] = await Promise.all([import('./print-plan.ts'), import('../api/spec.ts')]);
+    await printPlan(app, settings, stop, async (plan) => JSON.stringify(await openApiOf(plan), null, 2));
+  });
+
+  const describe = subcommand('describe', "print an app's operators, stores and topics", ['appId']);
+  describe.command.argument('<app>', appHelp).action(async (app: string) => {
+    const settings = describe.settings();
+    const [{ printPlan }, { describePlan }] = await Promise.all([
+      import('./print-plan.ts'),
+      import('../plan/describe.ts'),
+    ]);
+    await printPlan(app, settings, stop, describePlan);
+  });
+
+  return program;
+}
+
+function examples(...calls: string[]): string {
+  return `\nExamples:\n${calls.map((call) => `  stillwell ${call}`).join('\n')}`;
+}

@@ -1,0 +1,34 @@
+import { launch } from '../launch.ts';
+import { createLogger } from '../telemetry/logger.ts';
+import type { Settings } from './flags.ts';
+import { greeting } from './greeting.ts';
+import { importApp } from './import-app.ts';
+import { ProgressLine } from './progress-line.ts';
+import { unlessStopped } from './stop.ts';
+
+const defaultPort = 7070;
+
+/** Serves the app until `stop` aborts or the instance fails. Either way, it has closed on return. */
+export async function runApp(app: string, settings: Settings, stop: AbortSignal): Promise<void> {
+  const topology = await unlessStopped(importApp(app), stop);
+  if (topology === undefined) return;
+
+  const { logLevel = 'info', port = defaultPort, ...options } = settings;
+  const line = new ProgressLine(process.stderr);
+  const launched = await launch(topology, { ...options, port, logger: line.beneath(createLogger(logLevel)) });
+  line.follow(() => launched.instance.progress());
+
+  const greet = async () => {
+    await launched.ready;
+    const text = await greeting(launched.instance, launched.url ?? '');
+    line.clear();
+    if (!stop.aborted) process.stdout.write(text);
+  };
+  try {
+    await unlessStopped(Promise.all([greet(), launched.closed]), stop);
+  } finally {
+    line.end();
+    await launched.close();
+  }
+  await launched.closed;
+}
