@@ -1,0 +1,37 @@
+import type { FastifyRequest } from 'fastify';
+import type { TProperties, TSchema } from 'typebox';
+import type { Service } from '../app/service.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { QueryString } from './query-string.ts';
+
+export type Request = FastifyRequest<{ Params: { name: string; '*': string } }>;
+
+/** One route: what it takes, how the spec shows it, and what it does. */
+export interface Operation {
+  readonly method: 'GET' | 'POST';
+  readonly url: string;
+  /** Every query parameter that it takes. Any other is refused. */
+  readonly query: TProperties;
+  /** Its entries in the spec: one, one for each store or source, or none. */
+  describe(plan: Plan): Description[];
+  /** Gives the response's JSON or a `Problem`. */
+  serve(service: Service, request: Request, query: QueryString): unknown;
+}
+
+/** Schemas only describe. Codecs check what comes in and shape what goes out, so nothing is coerced or dropped. */
+export interface Description {
+  readonly url: string;
+  readonly operationId: string;
+  readonly tag: string;
+  readonly summary: string;
+  readonly params?: TProperties;
+  /** Narrower types for some of the operation's query parameters. */
+  readonly query?: TProperties;
+  /** By media type. */
+  readonly body?: Readonly<Record<string, TSchema>>;
+  readonly answer: TSchema;
+  /** The statuses of the problems that a client should expect. */
+  readonly problems: readonly ProblemStatus[];
+}
+
+export type ProblemStatus = 400 | 403 | 404 | 413 | 415 | 503;

@@ -1,0 +1,23 @@
+import type { Operation } from '../operation.ts';
+import { listInstances, peer, placement } from './cluster.ts';
+import { get } from './get.ts';
+import { health, readiness } from './health.ts';
+import { listStores } from './list-stores.ts';
+import { lookup } from './lookup.ts';
+import { scan } from './scan.ts';
+import { writeRecords, writeRows } from './write.ts';
+
+/** The routes and the spec are both made from this list, in this order. */
+export const operations: readonly Operation[] = [
+  get,
+  scan,
+  lookup,
+  writeRecords,
+  writeRows,
+  listInstances,
+  placement,
+  peer,
+  listStores,
+  health,
+  readiness,
+];

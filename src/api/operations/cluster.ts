@@ -1,0 +1,77 @@
+import { Type } from 'typebox';
+import type { PartitionStatus } from '../../query/answers.ts';
+import { readJson } from '../body.ts';
+import { exposedStore } from '../exposed-stores.ts';
+import type { Operation } from '../operation.ts';
+import { orNull } from '../schemas/types.ts';
+
+export const listInstances: Operation = {
+  method: 'GET',
+  url: '/cluster',
+  query: {},
+  describe: () => [
+    {
+      url: '/cluster',
+      operationId: 'listInstances',
+      tag: 'cluster',
+      summary: 'List the instances',
+      answer: Type.Object({ instances: Type.Array(Type.Object({ id: Type.String(), url: Type.String() })) }),
+      problems: [503],
+    },
+  ],
+  serve: (service) => ({ instances: service.instances() }),
+};
+
+const states: Readonly<Record<PartitionStatus['state'], string>> = {
+  unassigned: 'it has no owner',
+  unreachable: 'its owner does not answer',
+  restoring: 'its owner is replaying the changelog',
+  'catching-up': 'its owner is working through earlier input',
+  running: 'its owner is processing',
+  stopped: 'an error stopped its task',
+};
+
+const partitionSchema = Type.Object({
+  partition: Type.Integer(),
+  active: orNull(Type.String(), "The owner's URL; null while there is none."),
+  standbys: Type.Array(Type.String()),
+  state: Type.String({
+    enum: Object.keys(states),
+    description: Object.entries(states)
+      .map(([state, meaning]) => `\`${state}\`: ${meaning}.`)
+      .join(' '),
+  }),
+  lag: orNull(Type.Integer(), 'Offsets still to restore, or to process; null when unknown.'),
+  error: Type.Optional(Type.String({ description: 'Why the task stopped.' })),
+});
+
+export const placement: Operation = {
+  method: 'GET',
+  url: '/cluster/stores/:name',
+  query: { key: Type.String({ description: 'Only the partition that holds this key, in its text form.' }) },
+  describe: () => [
+    {
+      url: '/cluster/stores/:name',
+      operationId: 'listPartitions',
+      tag: 'cluster',
+      summary: "Find who hosts a store's partitions",
+      params: { name: Type.String({ description: "The store's name." }) },
+      answer: Type.Object({ partitions: Type.Array(partitionSchema) }),
+      problems: [400, 404, 503],
+    },
+  ],
+  async serve(service, request, query) {
+    const store = exposedStore(service.plan, request.params.name);
+    const key = query.key('key', store.key);
+    return { partitions: await service.placement(store, key === undefined ? undefined : { key }) };
+  },
+};
+
+/** Between instances only, so it is not in the spec. */
+export const peer: Operation = {
+  method: 'POST',
+  url: '/peer',
+  query: {},
+  describe: () => [],
+  serve: (service, request) => service.answerPeer(readJson(request)),
+};

@@ -1,0 +1,40 @@
+import { Type } from 'typebox';
+import type { Operation } from '../operation.ts';
+import { Problem } from '../problem.ts';
+
+export const health: Operation = {
+  method: 'GET',
+  url: '/healthz',
+  query: {},
+  describe: () => [
+    {
+      url: '/healthz',
+      operationId: 'checkHealth',
+      tag: 'instance',
+      summary: 'Whether the process is alive',
+      answer: Type.Object({ status: Type.Literal('alive') }),
+      problems: [],
+    },
+  ],
+  serve: () => ({ status: 'alive' }),
+};
+
+export const readiness: Operation = {
+  method: 'GET',
+  url: '/readyz',
+  query: {},
+  describe: () => [
+    {
+      url: '/readyz',
+      operationId: 'checkReadiness',
+      tag: 'instance',
+      summary: 'Whether it can answer or forward',
+      answer: Type.Object({ status: Type.Literal('ready') }),
+      problems: [503],
+    },
+  ],
+  serve(service) {
+    const reason = service.whyNotReady();
+    return reason === undefined ? { status: 'ready' } : new Problem('NOT_READY', reason);
+  },
+};

@@ -1,0 +1,92 @@
+import { type TSchema, Type } from 'typebox';
+import type { Service } from '../../app/service.ts';
+import { StillwellError } from '../../model/errors.ts';
+import type { SourcePlan } from '../../plan/plan.ts';
+import { readBody, readList } from '../body.ts';
+import type { Operation } from '../operation.ts';
+import { quoted } from '../problem.ts';
+import { describedSources, epochMs, orNull, position, sourceTypes } from '../schemas/types.ts';
+
+const receipt = Type.Object({ count: Type.Integer({ description: 'How many records were written.' }), position });
+const problems = [400, 403, 413, 415, 503] as const;
+const closed = { additionalProperties: false };
+
+export const writeRecords: Operation = {
+  method: 'POST',
+  url: '/topics/:name/records',
+  query: {},
+
+  describe: (plan) =>
+    describedSources(plan).map((source) => ({
+      url: `/topics/${source.topic}/records`,
+      operationId: `produce-${source.topic}`,
+      tag: `topic ${source.topic}`,
+      summary: 'Write records, all or none',
+      body: { 'application/json': Type.Object({ records: Type.Array(recordSchema(source)) }, closed) },
+      answer: receipt,
+      problems,
+    })),
+
+  serve(service, request) {
+    const topic = writableTopic(service, request.params.name);
+    return service.writes().produceJson(topic, readList(request, 'records'));
+  },
+};
+
+const rowFormats = new Map([
+  ['application/json', 'json'],
+  ['application/x-ndjson', 'ndjson'],
+  ['text/csv', 'csv'],
+] as const);
+
+export const writeRows: Operation = {
+  method: 'POST',
+  url: '/topics/:name/rows',
+  query: { key: Type.String({ description: "The field that holds each row's key. Without it, keys are null." }) },
+
+  describe: (plan) =>
+    describedSources(plan).map((source) => ({
+      url: `/topics/${source.topic}/rows`,
+      operationId: `load-${source.topic}`,
+      tag: `topic ${source.topic}`,
+      summary: 'Write plain rows, all or none',
+      body: {
+        'application/json': Type.Array(sourceTypes(source).value),
+        'application/x-ndjson': Type.String({ description: 'One JSON value on each line.' }),
+        'text/csv': Type.String({ description: 'The first line names the fields.' }),
+      },
+      answer: receipt,
+      problems,
+    })),
+
+  serve(service, request, query) {
+    const topic = writableTopic(service, request.params.name);
+    const { bytes, format } = readBody(request, rowFormats);
+    return service.writes().produceRows(topic, bytes, { format, keyField: query.text('key') });
+  },
+};
+
+function recordSchema(source: SourcePlan): TSchema {
+  const { key, value } = sourceTypes(source);
+  const table = source.kind === 'table';
+  const fields = {
+    key: table ? key : Type.Optional(orNull(key)),
+    value: table ? orNull(value, 'Null deletes the key.') : source.value.nullable ? orNull(value) : value,
+    timestamp: Type.Optional(epochMs),
+    partition: Type.Optional(Type.Integer({ minimum: 0 })),
+    headers: Type.Optional(Type.Object({}, { additionalProperties: orNull(Type.String()) })),
+  };
+  return Type.Object(fields, closed);
+}
+
+function writableTopic(service: Service, topic: string): string {
+  if (!service.plan.sources.has(topic)) {
+    const topics = [...service.plan.sources.keys()].join(', ') || 'none';
+    throw new StillwellError('TOPIC_NOT_FOUND', `this app does not read a topic ${quoted(topic)}; it reads ${topics}`);
+  }
+  if (service.isWritable(topic)) return topic;
+  throw new StillwellError(
+    'TOPIC_NOT_WRITABLE',
+    `topic ${topic} does not accept HTTP writes; give its source the option writable: true, or use a Kafka producer`,
+  );
+}

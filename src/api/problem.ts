@@ -1,0 +1,48 @@
+import { STATUS_CODES } from 'node:http';
+import type { FastifyReply } from 'fastify';
+import { type ErrorCode, StillwellError } from '../model/errors.ts';
+import type { Logger } from '../model/logger.ts';
+import { statuses } from './statuses.ts';
+
+export const problemType = 'application/problem+json';
+
+/** An RFC 9457 problem document. It is no `Error`, so an expected one, such as a miss, costs no stack trace. */
+export class Problem {
+  readonly type = 'about:blank';
+  readonly title: string | undefined;
+  readonly status: number;
+  readonly code: ErrorCode;
+  readonly detail: string;
+
+  constructor(code: ErrorCode, detail: string, extensions?: object) {
+    this.status = statuses[code];
+    this.title = STATUS_CODES[this.status];
+    this.code = code;
+    this.detail = detail;
+    Object.assign(this, extensions);
+  }
+}
+
+export function sendProblem(reply: FastifyReply, problem: Problem): void {
+  if (problem.status === 503) reply.header('retry-after', '1');
+  reply.code(problem.status).type(problemType).send(JSON.stringify(problem));
+}
+
+export function sendError(reply: FastifyReply, error: unknown, logger: Logger): void {
+  const known = error instanceof StillwellError;
+  if (known && statuses[error.code] !== 500) {
+    sendProblem(reply, new Problem(error.code, error.message));
+    return;
+  }
+  logger.error({ err: error, method: reply.request.method, url: reply.request.url }, 'a request failed');
+  sendProblem(reply, new Problem(known ? error.code : 'INTERNAL', "the request failed; the instance's log says why"));
+}
+
+export function badRequest(detail: string): StillwellError {
+  return new StillwellError('BAD_REQUEST', detail);
+}
+
+/** A client's text as a message shows it: quoted, and short. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 100 ? `${text.slice(0, 100)}…` : text);
+}

@@ -1,0 +1,41 @@
+import { Type } from 'typebox';
+import { durationMs } from '../model/duration.ts';
+import { limits } from '../model/limits.ts';
+import type { ReadOptions } from '../query/answers.ts';
+import { badRequest } from './problem.ts';
+import { QueryString } from './query-string.ts';
+
+const consistencies = ['any', 'active'] as const;
+
+/** What every read takes. */
+export const readParameters = {
+  after: Type.Array(Type.String(), {
+    description:
+      'Wait until this input shows: the `position` of a write or a read, `TOPIC:PARTITION:OFFSET`, or `now`.',
+  }),
+  consistency: Type.String({ enum: consistencies, description: '`active` refuses stale answers. Default: `any`.' }),
+  maxLag: Type.Integer({ minimum: 0, description: 'How many changelog records the copy that answers may lack.' }),
+  timeout: Type.String({
+    description: `How long to wait, such as \`250ms\` or \`30s\`. Default: ${limits.readTimeoutMsDefault} ms; at most ${limits.readTimeoutMsMax} ms.`,
+  }),
+};
+
+const defaults: ReadOptions = Object.freeze({});
+
+export function readOptions(query: QueryString): ReadOptions {
+  if (query === QueryString.empty) return defaults;
+  return {
+    after: query.all('after'),
+    consistency: query.choice('consistency', consistencies),
+    maxLag: query.integer('maxLag', 0, Number.MAX_SAFE_INTEGER),
+    timeoutMs: timeoutMs(query.text('timeout')),
+  };
+}
+
+function timeoutMs(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const ms = durationMs(text, 'timeout', 'BAD_REQUEST');
+  if (ms > limits.readTimeoutMsMax)
+    throw badRequest(`timeout is ${ms} ms; it may be at most ${limits.readTimeoutMsMax} ms`);
+  return ms;
+}

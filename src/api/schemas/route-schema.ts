@@ -1,0 +1,51 @@
+import { Type } from 'typebox';
+import type { Description, Operation, ProblemStatus } from '../operation.ts';
+import { problemType } from '../problem.ts';
+import { component } from './types.ts';
+
+export const problemSchema = Type.Object(
+  {
+    type: Type.String(),
+    title: Type.String(),
+    status: Type.Integer(),
+    code: Type.String({ description: 'Stable, such as `KEY_NOT_FOUND`. Match on this.' }),
+    detail: Type.String({ description: 'The cause and the remedy.' }),
+  },
+  { description: 'An RFC 9457 problem document.' },
+);
+
+const meanings: Readonly<Record<ProblemStatus, string>> = {
+  400: 'The request is wrong; `detail` names the field.',
+  403: 'The topic does not accept HTTP writes.',
+  404: "Not there. `KEY_NOT_FOUND` means that the key's active owner looked.",
+  413: 'The body or a record is too large.',
+  415: 'The body has a type that this route does not read.',
+  503: 'Not known at present; ask again.',
+};
+
+const retryAfter = { 'Retry-After': Type.Integer({ description: 'Seconds to wait.' }) };
+
+/** The route schema that @fastify/swagger reads. */
+export function routeSchema(operation: Operation, description: Description): object {
+  const { operationId, tag, summary, params, body, answer, problems } = description;
+  const content = { [problemType]: { schema: component('Problem') } };
+  const refusals = problems.map((status) => [
+    status,
+    { description: meanings[status], content, ...(status === 503 && { headers: retryAfter }) },
+  ]);
+  const bodies = Object.entries(body ?? {}).map(([type, schema]) => [type, { schema }]);
+
+  return {
+    operationId,
+    summary,
+    tags: [tag],
+    querystring: { type: 'object', properties: { ...operation.query, ...description.query } },
+    ...(params && { params: Type.Object(params) }),
+    ...(body && { body: { content: Object.fromEntries(bodies) } }),
+    response: {
+      200: { description: 'The answer.', content: { 'application/json': { schema: answer } } },
+      ...Object.fromEntries(refusals),
+      default: { description: 'Any other problem.', content },
+    },
+  };
+}

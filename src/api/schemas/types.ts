@@ -1,0 +1,60 @@
+import { type TSchema, Type } from 'typebox';
+import type { AnyCodec } from '../../model/codec.ts';
+import type { Plan, SourcePlan, StorePlan } from '../../plan/plan.ts';
+import { exposedStores } from '../exposed-stores.ts';
+import { asComponents } from './components.ts';
+
+export const epochMs = Type.Integer({ description: 'Epoch milliseconds.' });
+export const position = Type.String({ description: 'Opaque. Pass it as `after` to read at least this far.' });
+export const stale = Type.Boolean({ description: 'True unless confirmed actives gave the whole answer.' });
+
+export function orNull(schema: TSchema, description?: string): TSchema {
+  return Type.Union([schema, Type.Null()], description === undefined ? {} : { description });
+}
+
+/** @fastify/swagger rewrites this to `#/components/schemas/NAME`. */
+export function component(name: string): TSchema {
+  return Type.Ref(`#/definitions/${name}`);
+}
+
+export function storeTypes({ name }: StorePlan) {
+  return { key: component(`store.${name}.key`), value: component(`store.${name}.value`) };
+}
+
+export function sourceTypes({ topic }: SourcePlan) {
+  return { key: component(`topic.${topic}.key`), value: component(`topic.${topic}.value`) };
+}
+
+/** The spec does not know the log, so it shows every source that some log would accept writes to. */
+export function describedSources(plan: Plan): SourcePlan[] {
+  const sources = [...plan.sources.values()].filter((source) => source.writable !== false);
+  return sources.sort((a, b) => (a.topic < b.topic ? -1 : 1));
+}
+
+/** The components that `storeTypes` and `sourceTypes` refer to. */
+export function appComponents(plan: Plan): Record<string, unknown> {
+  const pair = (name: string, { key, value }: StorePlan | SourcePlan) => [
+    ...asComponents(`${name}.key`, key.schema),
+    ...asComponents(`${name}.value`, value.schema),
+  ];
+  return Object.fromEntries([
+    ...exposedStores(plan).flatMap((store) => pair(`store.${store.name}`, store)),
+    ...describedSources(plan).flatMap((source) => pair(`topic.${source.topic}`, source)),
+  ]);
+}
+
+/** A key's type in a URL. A JSON key is a string there, since generated clients spread an object over the URL. */
+export function keyText(key: AnyCodec, description: string): TSchema {
+  switch (key.name) {
+    case 'json':
+      return Type.String({ description: `${description} As JSON text.` });
+    case 'custom':
+      return Type.String({ description });
+    case 'string':
+    case 'int32':
+    case 'int64':
+    case 'float64':
+    case 'bytes':
+      return { ...key.schema, description };
+  }
+}
