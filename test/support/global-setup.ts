@@ -1,0 +1,21 @@
+import { spawnSync } from 'node:child_process';
+import { startCluster } from './kafka-cluster.ts';
+
+const isInstalled = (program) => spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0;
+
+/** Gives the Kafka suites one broker to share. Workers inherit its address through the environment. */
+export async function setup() {
+  const missing = ['java', 'mvn', 'kcat'].filter((program) => !isInstalled(program));
+  if (missing.length > 0) {
+    const remedy = 'install Java 17, Maven and kcat (on Debian: apt-get install default-jdk-headless maven kcat)';
+    const reason = `${missing.join(', ')} not found; ${remedy}`;
+    if (process.env.CI === 'true') throw new Error(`The Kafka tests may not be skipped in CI: ${reason}`);
+    console.warn(`Skipping the Kafka tests that need a missing tool: ${reason}`);
+    process.env.STILLWELL_TEST_MISSING = missing.join(',');
+  }
+  if (process.env.STILLWELL_TEST_BROKERS || missing.includes('java') || missing.includes('mvn')) return undefined;
+
+  const cluster = await startCluster(1);
+  process.env.STILLWELL_TEST_BROKERS = cluster.brokers;
+  return cluster.close;
+}

@@ -1,0 +1,94 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+
+export const kafkaScript = fileURLToPath(new URL('../../scripts/kafka/kafka', import.meta.url));
+
+const startTimeoutMs = 120_000;
+/** Compaction starts at once, and takes little memory. */
+const testSettings = ['log.cleaner.backoff.ms=200', 'log.cleaner.dedupe.buffer.size=8388608'];
+
+async function isFree(port) {
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+    await once(server.close(), 'close');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Below the ephemeral range, so that no outgoing connection takes the port of a broker that is stopped. */
+async function freePorts(count) {
+  for (;;) {
+    const first = 20_000 + Math.floor(Math.random() * 12_000);
+    const free = await Promise.all(Array.from({ length: count }, (_, index) => isFree(first + index)));
+    if (free.every(Boolean)) return first;
+  }
+}
+
+/** Starts real brokers, with ids from 1, on free loopback ports. `settings` are lines of server.properties. */
+export async function startCluster(count, settings = []) {
+  await promisify(execFile)(kafkaScript, ['classpath']);
+  const root = mkdtempSync(join(tmpdir(), 'stillwell-kafka-'));
+  const firstPort = await freePorts(2 * count);
+  const ids = Array.from({ length: count }, (_, index) => index + 1);
+  const running = new Map();
+  const killAll = () => {
+    for (const child of running.values()) child.kill('SIGKILL');
+  };
+
+  async function start(id) {
+    const dir = join(root, String(id));
+    const logPath = join(dir, 'broker.log');
+    mkdirSync(dir, { recursive: true });
+    writeFileSync(join(dir, 'extra.properties'), [...testSettings, ...settings, ''].join('\n'));
+    const log = openSync(logPath, 'w');
+    const child = spawn(kafkaScript, ['broker', dir, firstPort, id, count].map(String), {
+      stdio: ['ignore', log, log],
+      env: {
+        ...process.env,
+        // Tests are short, so the optimising compiler would only take the cores from them.
+        JDK_JAVA_OPTIONS:
+          '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
+      },
+    });
+    closeSync(log);
+    running.set(id, child);
+    child.once('exit', () => running.delete(id));
+    for (const deadline = Date.now() + startTimeoutMs; ; await sleep(100)) {
+      const output = readFileSync(logPath, 'utf8');
+      if (output.includes('Kafka Server started')) return;
+      if (!running.has(id) || Date.now() > deadline) throw new Error(`broker ${id} did not start:\n${output}`);
+    }
+  }
+
+  /** SIGTERM hands over the broker's partitions first; SIGKILL is a crash. */
+  async function stop(id, signal = 'SIGTERM') {
+    const child = running.get(id);
+    if (child?.kill(signal)) await once(child, 'exit');
+  }
+
+  async function close() {
+    await Promise.all(ids.map((id) => stop(id, 'SIGKILL')));
+    process.off('exit', killAll);
+    rmSync(root, { recursive: true, force: true });
+  }
+
+  process.once('exit', killAll);
+  try {
+    await Promise.all(ids.map(start));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const brokers = ids.map((id) => `127.0.0.1:${firstPort + 2 * (id - 1)}`).join(',');
+  return { brokers, start, stop, close, dataDir: (id) => join(root, String(id), 'data') };
+}
