@@ -1,0 +1,88 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { KafkaCluster } from '../../src/log/kafka/cluster.ts';
+import { errorCodes } from '../../src/log/kafka/kafka-error.ts';
+import { retrying } from '../../src/log/kafka/retry.ts';
+import { silentLogger } from '../../src/model/logger.ts';
+import { brokers, describeKafka, uniqueName } from '../support/kafka.ts';
+
+async function connect(addresses) {
+  const cluster = await KafkaCluster.connect({ brokers: addresses, clientId: 'test', logger: silentLogger });
+  onTestFinished(() => cluster.close());
+  return cluster;
+}
+
+async function listen(onSocket) {
+  const server = createServer((socket) => onSocket(socket.on('error', () => {}).resume())).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close());
+  return { server, address: `127.0.0.1:${server.address().port}` };
+}
+
+async function closedPort() {
+  const { server, address } = await listen(() => {});
+  await once(server.close(), 'close');
+  return address;
+}
+
+describe('connecting to what is not a broker', () => {
+  test('a closed port is named, with the cause', async () => {
+    const address = await closedPort();
+    await expect(connect([address])).rejects.toMatchObject({
+      code: 'BROKER_UNREACHABLE',
+      message: expect.stringContaining(`${address}: the connection was refused`),
+    });
+  });
+
+  test.each([
+    ['a web server', (socket) => socket.end('HTTP/1.1 400 Bad Request\r\n\r\n'), 'closed without an answer'],
+    ['a server of another protocol', (socket) => socket.write(Buffer.alloc(8)), "not in Kafka's protocol"],
+    ['a silent server', () => {}, 'no answer in 4 s'],
+  ])('%s', async (_, onSocket, cause) => {
+    const { address } = await listen(onSocket);
+    await expect(connect([address])).rejects.toMatchObject({
+      code: 'BROKER_UNREACHABLE',
+      message: expect.stringContaining(cause),
+    });
+  });
+
+  test.each(['', 'http://127.0.0.1:1', '127.0.0.1:port', '127.0.0.1:70000'])('%j is no address', async (address) => {
+    await expect(connect([address])).rejects.toMatchObject({ code: 'INVALID_SETTING' });
+  });
+});
+
+describeKafka('a cluster', () => {
+  test('one live address is enough', async () => {
+    const cluster = await connect([await closedPort(), ...brokers.split(',')]);
+    expect(cluster.id).toMatch(/^[\w-]{22}$/);
+  });
+
+  test('a missing topic has no leader', async () => {
+    const cluster = await connect(brokers.split(','));
+    await expect(cluster.leader({ topic: uniqueName('none'), partition: 0 })).rejects.toMatchObject({
+      code: 'TOPIC_NOT_FOUND',
+    });
+  });
+
+  test('a blocked join holds up no other set of connections, and rejects when its own closes', async () => {
+    const cluster = await connect(brokers.split(','));
+    const groupId = uniqueName('group');
+    const [first, second] = [cluster.connections(), cluster.connections()];
+    const coordinator = async (set) => set.broker(await cluster.coordinator('group', groupId));
+    const groupProtocols = [{ name: 'test', metadata: Buffer.alloc(0) }];
+    const request = { groupId, sessionTimeout: 30_000, rebalanceTimeout: 30_000, protocolType: 'test', groupProtocols };
+    const join = (set) => retrying(async () => (await coordinator(set)).joinGroup(request), { deadlineMs: 30_000 });
+
+    const { memberId, generationId } = await join(first);
+    const blocked = join(second);
+    const heartbeat = async () =>
+      (await coordinator(first)).heartbeat({ groupId, memberId, groupGenerationId: generationId }).catch((e) => e);
+    await expect.poll(heartbeat).toMatchObject({ name: 'KafkaError', code: errorCodes.REBALANCE_IN_PROGRESS });
+    const { groups } = await (await coordinator(first)).describeGroups({ groupIds: [groupId] });
+    expect(groups[0].state).toBe('PreparingRebalance');
+
+    second.close();
+    await expect(blocked).rejects.toMatchObject({ code: 'CLOSED' });
+  });
+});
