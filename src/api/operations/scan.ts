@@ -1,4 +1,6 @@
 import { Type } from 'typebox';
+import type { AnyCodec } from '../../model/codec.ts';
+import { codec } from '../../model/codecs/index.ts';
 import { limits } from '../../model/limits.ts';
 import type { StorePlan } from '../../plan/plan.ts';
 import type { ScanRange } from '../../query/answers.ts';
@@ -48,15 +50,23 @@ export const scan: Operation = {
   },
 };
 
-function readRange(store: StorePlan, query: QueryString): ScanRange {
-  const prefix = query.key('prefix', store.key);
-  if (prefix !== undefined) inField('prefix', () => store.key.order.prefix(prefix));
+function readRange({ key }: StorePlan, query: QueryString): ScanRange {
+  const bound = (name: string) => query.key(name, isJsonArray(key, query.text(name)) ? anyJson : key);
+  const prefix = bound('prefix');
+  if (prefix !== undefined) inField("prefix: this store's key", () => key.order.prefix(prefix));
   return {
-    from: query.key('from', store.key),
-    to: query.key('to', store.key),
+    from: bound('from'),
+    to: bound('to'),
     prefix,
     reverse: query.flag('reverse'),
     limit: query.integer('limit', 1, limits.scanRowsMax),
     cursor: query.text('cursor'),
   };
+}
+
+const anyJson = codec.json();
+
+/** A bound may be only the first items of such a key, which the key's own schema would refuse. */
+function isJsonArray(key: AnyCodec, text = ''): boolean {
+  return key.name === 'json' && text.trimStart().startsWith('[');
 }

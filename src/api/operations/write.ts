@@ -71,7 +71,7 @@ function recordSchema(source: SourcePlan): TSchema {
   const table = source.kind === 'table';
   const fields = {
     key: table ? key : Type.Optional(orNull(key)),
-    value: table ? orNull(value, 'Null deletes the key.') : source.value.nullable ? orNull(value) : value,
+    value: table ? orNull(value, 'Null deletes the key.') : value,
     timestamp: Type.Optional(epochMs),
     partition: Type.Optional(Type.Integer({ minimum: 0 })),
     headers: Type.Optional(Type.Object({}, { additionalProperties: orNull(Type.String()) })),
