@@ -8,6 +8,10 @@ export const limits = {
   /** On the embedded log and on topics that Stillwell creates. Other topics set their own. */
   recordBytesMax: 16 * MiB,
   bodyBytesMax: 32 * MiB,
+  /** One write as encoded records, which can be much more than its CSV. */
+  writeBytesMax: 256 * MiB,
+  /** Writes that wait for their turn to commit. */
+  writeQueueBytesMax: 64 * MiB,
   /** The URL and the headers together: room for a scan whose every bound is the longest key, percent-encoded. */
   headerBytesMax: 128 * KiB,
   /** How long a request may take to arrive. */
