@@ -43,6 +43,17 @@ export class SchemaShape {
     return new Set([...this.#branches].flatMap((branch) => Object.keys(branch.properties ?? {})));
   }
 
+  /** Whether a string need not be one of a few given ones. */
+  takesFreeText(): boolean {
+    return [...this.#branches].some((it) => [it.type].flat().includes('string') && !it.enum && !('const' in it));
+  }
+
+  /** Whether every branch that names the field requires it. */
+  requires(name: string): boolean {
+    const naming = [...this.#branches].filter(({ properties = {} }) => Object.hasOwn(properties, name));
+    return naming.length > 0 && naming.every(({ required }) => required?.includes(name));
+  }
+
   field(name: string): SchemaShape {
     const schemas = [...this.#branches].flatMap(({ properties = {}, patternProperties = {}, additionalProperties }) => {
       if (Object.hasOwn(properties, name)) return [properties[name]];

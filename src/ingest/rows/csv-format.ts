@@ -1,0 +1,52 @@
+import { SchemaShape } from '../../model/codecs/schema-shape.ts';
+import type { SourcePlan } from '../../plan/plan.ts';
+import type { NewRecord } from '../encode-record.ts';
+import { inMember, pathText, Refusal } from '../refusal.ts';
+import { type CellReader, cellReader } from './csv-cell.ts';
+import { CsvHeader, foldName } from './csv-header.ts';
+import { type CsvRow, csvRecords } from './csv-records.ts';
+import type { RowFormat } from './row-format.ts';
+
+export function csvFormat(source: SourcePlan, file: string, keyField: string | undefined): RowFormat<CsvRow> {
+  const shape = SchemaShape.of(source.value.schema);
+  const known = new Set([...shape.fieldNames(), ...(keyField === undefined ? [] : [keyField])].map(foldName));
+  // `split` reads the header before it gives a row.
+  let header: CsvHeader;
+  let keyOf: (row: CsvRow) => unknown = () => null;
+
+  return {
+    async *split(pieces) {
+      for await (const rows of csvRecords(file, pieces, (name) => known.has(foldName(name)))) {
+        if (header === undefined && rows.length > 0) {
+          header = new CsvHeader(file, rows.shift() as CsvRow, shape);
+          if (keyField !== undefined) keyOf = keyReader(source, header, header.require(keyField));
+        }
+        yield rows;
+      }
+    },
+
+    recordOf(row): NewRecord {
+      const json = header.objectOf(row);
+      return { key: keyOf(row), value: inMember('value', source.value.fromJson, json) };
+    },
+
+    locate({ line, content }, field) {
+      if (field === undefined) return { line };
+      const index = header.indexOf(field);
+      return { line, column: pathText([header.columnAt(index)?.heading ?? field]), found: content[index] };
+    },
+  };
+}
+
+function keyReader({ key }: SourcePlan, header: CsvHeader, index: number): (row: CsvRow) => unknown {
+  const shape = SchemaShape.of(key.schema);
+  // A JSON key without a schema of its own is the row's field, as it would be in a JSON file.
+  const ofField = shape.types().size === 0 ? header.columnAt(index)?.read : undefined;
+  const read: CellReader = ofField ?? cellReader(shape, false);
+  const decode = (cell: string) => {
+    const json = read(key.name === 'int64' ? cell.trim() : cell) ?? '';
+    if (json === '') throw new Refusal(['key'], 'is missing');
+    return key.fromJson(json);
+  };
+  return ({ content }) => inMember('key', decode, content[index] ?? '');
+}
