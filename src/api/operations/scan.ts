@@ -52,7 +52,7 @@ export const scan: Operation = {
 
 function readRange({ key }: StorePlan, query: QueryString): ScanRange {
   const bound = (name: string) => query.key(name, isJsonArray(key, query.text(name)) ? anyJson : key);
-  const prefix = bound('prefix');
+  const prefix = query.key('prefix', key.name === 'json' ? anyJson : key);
   if (prefix !== undefined) inField("prefix: this store's key", () => key.order.prefix(prefix));
   return {
     from: bound('from'),
