@@ -15,11 +15,13 @@ export async function openEmbedded(options = {}, folder = tempDir()) {
 
 async function openKafka() {
   const { openKafkaLog } = await import('../../src/log/kafka/kafka-log.ts');
-  return closedWithTest(await openKafkaLog({ brokers, clientId: 'stillwell-test', logger: silentLogger }));
+  return closedWithTest(
+    await openKafkaLog({ brokers: brokers.split(','), clientId: 'stillwell-test', logger: silentLogger }),
+  );
 }
 
 /** For `describe.each`. A log closes when its test ends. Tests share one Kafka, so their names must be unique. */
 export const logs = [
   { name: 'embedded', open: () => openEmbedded() },
-  ...(brokers?.length ? [{ name: 'kafka', open: openKafka }] : []),
+  ...(brokers ? [{ name: 'kafka', open: openKafka }] : []),
 ];

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { StillwellError } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
@@ -8,6 +9,9 @@ import type { Group, GroupOptions } from '../group.ts';
 import type { Log, OffsetRange, Reader, TopicInfo, TopicSpec, Transaction, Writer } from '../log.ts';
 import { Catalog } from './catalog.ts';
 import { checkTransaction } from './check-transaction.ts';
+import { Cleaner } from './cleaning/cleaner.ts';
+import { compact } from './cleaning/compaction.ts';
+import { retain } from './cleaning/retention.ts';
 import { Cell } from './draft.ts';
 import { EmbeddedGroup } from './embedded-group.ts';
 import { checkRange, offsetAt, read } from './embedded-reader.ts';
@@ -32,7 +36,9 @@ export async function openEmbeddedLog(folder: string, options: Partial<Settings>
       );
     }
     if (stored.value === null) await queue.submit((draft) => draft.set(stored, identity));
-    return new EmbeddedLog(identity.id, storage, queue, { ...defaultSettings, ...options });
+    const scratchFolder = resolve(folder, 'log.scratch');
+    await rm(scratchFolder, { recursive: true, force: true });
+    return new EmbeddedLog(identity.id, storage, queue, scratchFolder, { ...defaultSettings, ...options });
   } catch (error) {
     await storage.close();
     throw error;
@@ -48,17 +54,21 @@ class EmbeddedLog implements Log {
   readonly #queue: WriteQueue;
   readonly #settings: Settings;
   readonly #catalog: Catalog;
+  readonly #cleaners: readonly Cleaner[];
   readonly #writers = new Map<string, EmbeddedWriter>();
   readonly #groups = new Map<string, EmbeddedGroup>();
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
-  constructor(id: string, storage: Storage, queue: WriteQueue, settings: Settings) {
+  constructor(id: string, storage: Storage, queue: WriteQueue, scratchFolder: string, settings: Settings) {
     this.id = id;
     this.#storage = storage;
     this.#queue = queue;
     this.#settings = settings;
     this.#catalog = new Catalog(storage, queue);
+    const surroundings = { catalog: this.#catalog, queue, settings, scratchFolder, closing: this.#closing.signal };
+    // Apart, so that a long compaction does not keep purged records on the disk.
+    this.#cleaners = [new Cleaner(retain, surroundings), new Cleaner(compact, surroundings)];
     // Every waiting read listens.
     setMaxListeners(0, this.#closing.signal);
   }
@@ -128,6 +138,11 @@ class EmbeddedLog implements Log {
     return group.join(options, this.#catalog.subscribe(options.group, options.topics));
   }
 
+  /** Does at once the retention and compaction that are due, which otherwise happen in the background. */
+  async clean(): Promise<void> {
+    for (const cleaner of this.#cleaners) await cleaner.runNow();
+  }
+
   close(): Promise<void> {
     this.#closed ??= this.#close();
     return this.#closed;
@@ -135,6 +150,7 @@ class EmbeddedLog implements Log {
 
   async #close(): Promise<void> {
     this.#closing.abort(new StillwellError('CLOSED', 'the log is closed'));
+    for (const cleaner of this.#cleaners) await cleaner.stop();
     await this.#queue.settled();
     await this.#storage.close();
   }

@@ -20,7 +20,8 @@ export interface Topic {
 export type Tail = Pick<Entry, 'end' | 'appendedBytes'>;
 
 /** How far the last compaction got, and what it left. */
-export interface Compacted extends Tail {
+export interface Compacted {
+  readonly appendedBytes: number;
   readonly at: number;
   readonly keptBytes: number;
   readonly keptTombstones: boolean;

@@ -6,6 +6,8 @@ export class WriteQueue {
   readonly #storage: Storage;
   #next: { readonly edits: ((draft: Draft) => void)[]; readonly written: Promise<void> } | undefined;
   #settled: Promise<void> = Promise.resolve();
+  /** How many drafts were published. */
+  writes = 0;
 
   constructor(storage: Storage) {
     this.#storage = storage;
@@ -37,6 +39,7 @@ export class WriteQueue {
     for (const edit of edits) edit(draft);
     if (draft.isEmpty) return;
     await this.#storage.write(draft.changes());
+    this.writes++;
     draft.publish();
   }
 }

@@ -1,11 +1,12 @@
 import { StillwellError } from '../../model/errors.ts';
 import type { Payload } from '../../model/payload.ts';
-import type { Header } from '../../model/record.ts';
+import type { Header, LogRecord } from '../../model/record.ts';
 import { field, lengthExcludesBytes, writeInt64 } from './batch-header.ts';
 
 /** Batches are cut here even where the topic takes more, so that a reader's memory stays small. */
 const batchBytesTarget = 512 * 1024;
 const firstBufferBytes = 1024;
+const offsetDeltaMax = 2 ** 31 - 1;
 const empty = Buffer.alloc(0);
 
 /** Where a writer stood; `truncate` goes back to it. */
@@ -14,6 +15,7 @@ export interface BatchMark {
   readonly buffer: Buffer;
   readonly at: number;
   readonly count: number;
+  readonly lastOffsetDelta: number;
   readonly baseTimestamp: number;
   readonly maxTimestamp: number;
   readonly bytes: number;
@@ -28,6 +30,8 @@ export class BatchWriter {
   #buffer: Buffer = empty;
   #at: number = field.records;
   #count = 0;
+  #baseOffset = 0;
+  #lastOffsetDelta = 0;
   #baseTimestamp = 0;
   #maxTimestamp = 0;
   /** The size of the records appended since the last `take`. */
@@ -41,6 +45,23 @@ export class BatchWriter {
 
   /** Throws RECORD_TOO_LARGE, having written nothing, if the topic would refuse the record. */
   append(key: Payload | null, value: Payload | null, timestamp: number, headers: readonly Header[]): void {
+    this.#write(key, value, timestamp, headers, this.#count);
+  }
+
+  /** Appends a record at the offset that it has, for compaction. It does not mix with `append` or `truncate`. */
+  copy({ offset, key, value, timestamp, headers }: LogRecord): void {
+    if (offset - this.#baseOffset > offsetDeltaMax) this.#cut();
+    this.#write(key, value, timestamp, headers, offset - this.#baseOffset);
+    if (this.#count === 1) this.#baseOffset = offset;
+  }
+
+  #write(
+    key: Payload | null,
+    value: Payload | null,
+    timestamp: number,
+    headers: readonly Header[],
+    delta: number,
+  ): void {
     const keyBytes = lengthOf(key);
     const valueBytes = lengthOf(value);
     let contentBytes = fieldSize(keyBytes) + fieldSize(valueBytes) + varintSize(headers.length);
@@ -52,14 +73,16 @@ export class BatchWriter {
     else if (timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp;
 
     const timestampDelta = timestamp - this.#baseTimestamp;
-    const bodyBytes = 1 + varintSize(timestampDelta) + varintSize(this.#count) + contentBytes;
+    const offsetDelta = this.#count++ === 0 ? 0 : delta;
+    this.#lastOffsetDelta = offsetDelta;
+    const bodyBytes = 1 + varintSize(timestampDelta) + varintSize(offsetDelta) + contentBytes;
     const recordBytes = varintSize(bodyBytes) + bodyBytes;
     if (this.#at + recordBytes > this.#buffer.length) this.#grow(this.#at + recordBytes);
 
     this.#varint(bodyBytes);
     this.#buffer[this.#at++] = 0;
     this.#varint(timestampDelta);
-    this.#varint(this.#count++);
+    this.#varint(offsetDelta);
     this.#field(key, keyBytes);
     this.#field(value, valueBytes);
     this.#varint(headers.length);
@@ -76,6 +99,7 @@ export class BatchWriter {
       buffer: this.#buffer,
       at: this.#at,
       count: this.#count,
+      lastOffsetDelta: this.#lastOffsetDelta,
       baseTimestamp: this.#baseTimestamp,
       maxTimestamp: this.#maxTimestamp,
       bytes: this.bytes,
@@ -87,6 +111,7 @@ export class BatchWriter {
     this.#buffer = mark.buffer;
     this.#at = mark.at;
     this.#count = mark.count;
+    this.#lastOffsetDelta = mark.lastOffsetDelta;
     this.#baseTimestamp = mark.baseTimestamp;
     this.#maxTimestamp = mark.maxTimestamp;
     this.bytes = mark.bytes;
@@ -116,10 +141,11 @@ export class BatchWriter {
     if (this.#count === 0) return;
     const batch = this.#buffer.subarray(0, this.#at);
     batch.fill(0, 0, field.producerId).fill(0xff, field.producerId, field.recordCount);
+    writeInt64(batch, this.#baseOffset, field.baseOffset);
     batch.writeInt32BE(batch.length - lengthExcludesBytes, field.length);
     batch.writeInt32BE(-1, field.leaderEpoch);
     batch[field.magic] = 2;
-    batch.writeInt32BE(this.#count - 1, field.lastOffsetDelta);
+    batch.writeInt32BE(this.#lastOffsetDelta, field.lastOffsetDelta);
     writeInt64(batch, this.#baseTimestamp, field.baseTimestamp);
     writeInt64(batch, this.#maxTimestamp, field.maxTimestamp);
     batch.writeInt32BE(this.#count, field.recordCount);
