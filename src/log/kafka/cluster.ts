@@ -10,6 +10,7 @@ import type { Address, ClientOptions } from './kafkajs.ts';
 import {
   type CoordinatorKind,
   findCoordinatorApi,
+  isMissing,
   type Leader,
   type Metadata,
   metadataApi,
@@ -136,7 +137,7 @@ export class KafkaCluster {
     for (const startedAt = performance.now(); ; await sleep(metadataLagMs / 10)) {
       const { brokers, topics } = await this.metadata([name]);
       const [topic] = topics;
-      if (topic !== undefined && topic.code !== errorCodes.UNKNOWN_TOPIC_OR_PARTITION) {
+      if (topic !== undefined && !isMissing(topic)) {
         check(topic.code);
         return topic;
       }

@@ -1,3 +1,4 @@
+import { errorCodes } from './kafka-error.ts';
 import type { Address } from './kafkajs.ts';
 import type { Api, WireReader } from './wire.ts';
 
@@ -24,6 +25,10 @@ export interface Metadata {
   readonly clusterId: string;
   readonly controllerId: number;
   readonly topics: readonly TopicMetadata[];
+}
+
+export function isMissing({ code }: TopicMetadata): boolean {
+  return code === errorCodes.UNKNOWN_TOPIC_OR_PARTITION || code === errorCodes.INVALID_TOPIC_EXCEPTION;
 }
 
 /** Version 11 is the newest that Kafka 3.0 has. Asking never creates a topic. */

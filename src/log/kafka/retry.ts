@@ -28,6 +28,9 @@ const retriableCodes = [
   errorCodes.INCONSISTENT_TOPIC_ID,
 ];
 
+/** Longer than a cluster takes to replace a broker that crashed, which is about 12 s. */
+export const outageMsMax = 30_000;
+
 const pauseMsMin = 2;
 const pauseMsMax = 250;
 

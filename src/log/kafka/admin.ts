@@ -1,0 +1,92 @@
+import { StillwellError } from '../../model/errors.ts';
+import type { PartitionOffset, TopicPartition } from '../../model/record.ts';
+import type { Log, OffsetRange, TopicInfo, TopicSpec } from '../log.ts';
+import { askLeaders, offsetFor } from './ask-leaders.ts';
+import { distinct } from './by-topic.ts';
+import type { KafkaCluster } from './cluster.ts';
+import type { Connections } from './connections.ts';
+import { check, errorCodes, isKafkaError } from './kafka-error.ts';
+import { deleteRecordsApi, earliest, latest, listOffsets, listRanges, offsetFetchApi } from './offsets.ts';
+import { refusal } from './refusal.ts';
+import { outageMsMax, retrying } from './retry.ts';
+import { Topics } from './topics.ts';
+
+/** A dead writer's transaction holds its offsets until it times out, which Kafka notices up to 10 s late. */
+const stableWaitMsMax = 120_000;
+
+export class KafkaAdmin implements Pick<Log, 'describe' | 'ensure' | 'ranges' | 'offsetAt' | 'purge' | 'committed'> {
+  readonly #cluster: KafkaCluster;
+  readonly #topics: Topics;
+  readonly #lookups: Connections;
+  /** A purge waits for every replica, and lookups must not wait with it. */
+  readonly #purges: Connections;
+
+  constructor(cluster: KafkaCluster, options: { readonly replicationFactor?: number } = {}) {
+    this.#cluster = cluster;
+    this.#topics = new Topics(cluster, options.replicationFactor);
+    this.#lookups = cluster.connections();
+    this.#purges = cluster.connections();
+  }
+
+  describe(topics: readonly string[]): Promise<Map<string, TopicInfo>> {
+    return this.#retrying(() => this.#topics.describe(topics)).catch(refused('describe topics'));
+  }
+
+  ensure(topics: readonly TopicSpec[]): Promise<Map<string, TopicInfo>> {
+    return this.#retrying(() => this.#topics.ensure(topics)).catch(refused('find or create topics'));
+  }
+
+  ranges(partitions: readonly TopicPartition[]): Promise<OffsetRange[]> {
+    return listRanges(this.#cluster, this.#lookups, partitions).catch(refused('list offsets'));
+  }
+
+  async offsetAt(partition: TopicPartition, timestamp: number): Promise<number> {
+    const list = (time: number) =>
+      listOffsets(this.#cluster, this.#lookups, [partition], time).catch(refused('list offsets'));
+    // The end comes first, so that a record written between the two is not passed over.
+    const [end = 0] = await list(latest);
+    // A negative time would have a meaning of its own.
+    const [found = -1] = await list(timestamp < 0 ? earliest : Math.ceil(timestamp));
+    return found < 0 ? end : found;
+  }
+
+  async purge(below: readonly PartitionOffset[]): Promise<void> {
+    // To Kafka, -1 means everything.
+    const wanted = below.filter(({ offset }) => offset > 0);
+    try {
+      await askLeaders(this.#cluster, this.#purges, wanted, deleteRecordsApi);
+    } catch (error) {
+      if (!isKafkaError(error, errorCodes.OFFSET_OUT_OF_RANGE)) throw refusal(error, 'delete records');
+      throw new StillwellError('OFFSET_OUT_OF_RANGE', `cannot purge past a partition's end: ${error.message}`);
+    }
+  }
+
+  committed(group: string, partitions: readonly TopicPartition[], stable: boolean): Promise<(number | null)[]> {
+    const attempt = async () => {
+      const coordinator = await this.#cluster.coordinator('group', group);
+      const { code, answers } = await this.#lookups.send(
+        coordinator,
+        offsetFetchApi(group, distinct(partitions), stable),
+      );
+      check(code);
+      return partitions.map((partition) => offsetFor(partition, answers)).map((offset) => (offset < 0 ? null : offset));
+    };
+    const onRetry = (error: Error) => {
+      if (!isKafkaError(error, errorCodes.UNSTABLE_OFFSET_COMMIT)) this.#cluster.forgetCoordinator('group', group);
+    };
+    const deadlineMs = stable ? stableWaitMsMax : outageMsMax;
+    return retrying(attempt, { deadlineMs, signal: this.#cluster.signal, onRetry }).catch(
+      refused(`give the offsets of group ${group}`),
+    );
+  }
+
+  #retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    return retrying(attempt, { deadlineMs: outageMsMax, signal: this.#cluster.signal });
+  }
+}
+
+function refused(action: string): (error: unknown) => never {
+  return (error) => {
+    throw refusal(error, action);
+  };
+}
