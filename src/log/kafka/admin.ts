@@ -32,8 +32,14 @@ export class KafkaAdmin implements Pick<Log, 'describe' | 'ensure' | 'ranges' | 
     return this.#retrying(() => this.#topics.describe(topics)).catch(refused('describe topics'));
   }
 
-  ensure(topics: readonly TopicSpec[]): Promise<Map<string, TopicInfo>> {
-    return this.#retrying(() => this.#topics.ensure(topics)).catch(refused('find or create topics'));
+  async ensure(topics: readonly TopicSpec[]): Promise<Map<string, TopicInfo>> {
+    const infos = await this.#retrying(() => this.#topics.ensure(topics)).catch(refused('find or create topics'));
+    // A new partition's leader is named before it has opened the log. It is ready once it gives an offset.
+    const partitions = [...infos.values()].flatMap(({ name: topic, partitions: length }) =>
+      Array.from({ length }, (_, partition) => ({ topic, partition })),
+    );
+    await listOffsets(this.#cluster, this.#lookups, partitions, latest).catch(refused('list offsets'));
+    return infos;
   }
 
   ranges(partitions: readonly TopicPartition[]): Promise<OffsetRange[]> {

@@ -37,6 +37,7 @@ export class Topics {
     let metadata = await this.#cluster.metadata(names);
     const missing = metadata.topics.filter(isMissing).flatMap(({ name }) => byName.get(name) ?? []);
     if (missing.length > 0) {
+      for (const { name } of missing) this.#cluster.forgetLeaders(name);
       await this.#create(missing, metadata, anyTimestamp);
       metadata = await this.#cluster.metadata(names);
     }
@@ -73,7 +74,6 @@ export class Topics {
       return this.#create(specs, metadata, anyTimestampBeforeKafka36);
     }
     for (const { name, code, message } of outcomes) {
-      this.#cluster.forgetLeaders(name);
       if (code === errorCodes.INVALID_REPLICATION_FACTOR) throw this.#tooFewBrokers(name, metadata.brokers.length);
       if (code !== errorCodes.TOPIC_ALREADY_EXISTS) check(code, `topic ${name}: ${message}`);
     }
