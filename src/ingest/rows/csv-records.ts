@@ -22,10 +22,11 @@ export async function* csvRecords(
   const [head, pieces] = await withHead(text);
   const rows: CsvRow[] = [];
   let line = 1;
+  // The parser's `max_record_size` does not count separators, so it would not bound a row of empty cells.
+  let unfinishedLength = 0;
   const parser = parse({
     ...common,
     ...dialectOf(head, isKnown),
-    max_record_size: limits.recordBytesMax,
     on_record(content: string[]) {
       if (content.some((cell) => cell.trim() !== '')) rows.push({ line, content });
       // The parser's own count is of the row's last line, and takes a quoted CRLF for two.
@@ -36,7 +37,10 @@ export async function* csvRecords(
   });
   const outcome = finished(parser.resume()).catch((error: unknown) => error);
   for await (const piece of pieces) {
+    if (unfinishedLength > limits.recordBytesMax) throw rowTooLong(file, { line });
+    const lineBefore = line;
     if (await new Promise((written) => parser.write(piece, written))) break;
+    unfinishedLength = line === lineBefore ? unfinishedLength + piece.length : 0;
     yield rows.splice(0);
   }
   parser.end();
@@ -71,7 +75,6 @@ function headerOf(head: string, options: Options): string[] {
 function explain(file: string, line: number, error: unknown): unknown {
   if (!(error instanceof CsvError)) return error;
   const place = { line, column: Number(error.index) + 1 };
-  if (error.code === 'CSV_MAX_RECORD_SIZE') return rowTooLong(file, place);
   if (error.code === 'CSV_QUOTE_NOT_CLOSED') return badRow(file, place, 'a quote opens and is never closed');
   return badRow(file, place, 'a quote is out of place; put the whole cell in quotes, and double each quote inside it');
 }
