@@ -27,6 +27,6 @@ export const defaultSettings: Settings = {
   retentionBytes: 1024 * MiB,
   tombstoneRetentionMs: dayMs,
   dirtyBytesMin: MiB,
-  indexBytesMax: 16 * MiB,
+  indexBytesMax: 32 * MiB,
   cleanIntervalMs: 1000,
 };

@@ -1,7 +1,9 @@
-import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Database, open, type RootDatabase } from 'lmdb';
 import { messageOf, StillwellError } from '../../model/errors.ts';
+
+const lockFileBytes = 16 * 1024;
 
 /** What one atomic write does. A null batch is removed. */
 export interface Changes {
@@ -20,6 +22,8 @@ export class Storage {
     this.#path = resolve(folder, 'log.mdb');
     try {
       mkdirSync(folder, { recursive: true });
+      // LMDB maps its lock file, and a full disk kills the process with SIGBUS unless the pages are there already.
+      if (!existsSync(this.#path)) writeFileSync(`${this.#path}-lock`, Buffer.alloc(lockFileBytes));
       this.#root = open(this.#path, {
         // A commit must be on the disk by the time its promise resolves.
         overlappingSync: false,
@@ -31,7 +35,7 @@ export class Storage {
       syncFolder(folder);
       syncFolder(join(folder, '..'));
     } catch (cause) {
-      throw this.#failure('opened', cause, 'check its permissions and the disk, or restore it from a backup');
+      throw this.#failure('opened', cause, 'check its permissions and the free space, or restore it from a backup');
     }
   }
 

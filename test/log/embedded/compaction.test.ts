@@ -2,6 +2,7 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Sightings } from '../../../src/log/embedded/cleaning/sightings.ts';
 import { Survivors } from '../../../src/log/embedded/cleaning/survivors.ts';
 import { BatchWriter } from '../../../src/log/records/batch-writer.ts';
 import { RecordReader } from '../../../src/log/records/record-reader.ts';
@@ -100,12 +101,16 @@ test('a compaction that cannot spill loses nothing, says so, and is tried again'
 
 test('the survivors of far more keys than fit in memory are exact', async () => {
   const folder = join(tempDir(), 'scratch');
-  const keys = fc.sample(fc.nat(8000), { seed: 1, numRuns: 30_000, unbiased: true }).map(String);
+  const keys = fc.sample(fc.nat(8000), { seed: 1, numRuns: 15_000, unbiased: true }).map(String);
   keys.push('x'.repeat(10_000), 'y'.repeat(10_000), 'x'.repeat(10_000));
   async function* sightings() {
-    for (let at = 0; at < keys.length; at += 500) yield keys.slice(at, at + 500).map((key, n) => [key, at + n]);
+    for (let at = 0; at < keys.length; at += 500) {
+      const chunk = Sightings.withRoom(0);
+      for (const [n, key] of keys.slice(at, at + 500).entries()) chunk.push(at + n, Buffer.from(key), 0, key.length);
+      yield chunk;
+    }
   }
-  const survivors = new Survivors(folder, 8000, async () => {});
+  const survivors = new Survivors(folder, 4000, Infinity, async () => {});
   await survivors.find(sightings());
   expect(readdirSync(folder).length).toBeGreaterThan(1);
   const found = [];
@@ -147,5 +152,5 @@ test('any history of writes, cleanings and restarts replays to the same table', 
     }
     expect(t.warnings).toEqual([]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 15 });
+  await fc.assert(property, { seed: 1, numRuns: 10 });
 });

@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
-import { bufferOf } from '../../records/batch-header.ts';
 import { RecordReader } from '../../records/record-reader.ts';
 import type { Entry } from '../batch-key.ts';
 import type { Partition } from '../partition.ts';
 import type { Settings } from '../settings.ts';
 import type { Chore, Pause, Surroundings } from './cleaner.ts';
 import { Merge } from './merge.ts';
-import { type Sighting, Survivors } from './survivors.ts';
+import { noKey, Sightings } from './sightings.ts';
+import { Survivors } from './survivors.ts';
 
 const recordsPerPause = 512;
 
@@ -18,7 +18,8 @@ export const compact: Chore = async (partition, surroundings, pause) => {
   const dueAt = whenDue(partition, last, settings);
   if (settings.now() < dueAt) return dueAt;
   try {
-    const survivors = new Survivors(scratchFolder, settings.indexBytesMax, pause);
+    const bytes = dirtyBytes(partition, last) + (partition.compacted.value?.keptBytes ?? 0);
+    const survivors = new Survivors(scratchFolder, settings.indexBytesMax, bytes, pause);
     await survivors.find(sightings(partition, last.end));
     await rewrite(partition, last, survivors, surroundings, pause);
   } finally {
@@ -27,28 +28,34 @@ export const compact: Chore = async (partition, surroundings, pause) => {
   return whenDue(partition, last, settings);
 };
 
+function dirtyBytes({ compacted }: Partition, last: Entry): number {
+  return Math.max(0, last.appendedBytes - (compacted.value?.appendedBytes ?? 0));
+}
+
 /** Waiting for as much new as old keeps the work linear. One more pass in each retention lets tombstones go. */
 function whenDue(partition: Partition, last: Entry, settings: Settings): number {
   const before = partition.compacted.value;
-  const dirtyBytes = last.appendedBytes - (before?.appendedBytes ?? 0);
-  if (dirtyBytes > 0 && dirtyBytes >= Math.max(before?.keptBytes ?? 0, settings.dirtyBytesMin)) return 0;
-  if (dirtyBytes <= 0 && !before?.keptTombstones) return Infinity;
+  const dirty = dirtyBytes(partition, last);
+  if (dirty > 0 && dirty >= Math.max(before?.keptBytes ?? 0, settings.dirtyBytesMin)) return 0;
+  if (dirty === 0 && !before?.keptTombstones) return Infinity;
   const [first = last] = partition.entries(0);
   return (before?.at ?? first.appendedAt) + settings.tombstoneRetentionMs;
 }
 
-async function* sightings(partition: Partition, end: number): AsyncGenerator<Sighting[]> {
+async function* sightings(partition: Partition, end: number): AsyncGenerator<Sightings> {
+  const chunk = Sightings.withRoom(0);
   let ordinal = 0;
   for (const entry of partition.entries(0, end)) {
     const records = new RecordReader([partition.batch(entry)], 0);
-    let chunk: Sighting[] = [];
     for (let record = records.next(); record !== undefined; record = records.next()) {
-      if (chunk.push([record.key ? bufferOf(record.key).toString('latin1') : '', ordinal++]) < recordsPerPause)
-        continue;
+      const key = record.key ?? noKey;
+      chunk.push(ordinal++, key, 0, key.length);
+      if (ordinal % recordsPerPause > 0) continue;
       yield chunk;
-      chunk = [];
+      chunk.length = 0;
     }
     yield chunk;
+    chunk.length = 0;
   }
 }
 

@@ -1,15 +1,11 @@
 import { randomInt } from 'node:crypto';
 import { Buckets } from './buckets.ts';
 import type { Pause } from './cleaner.ts';
-
-/** A record's key as Latin-1, which keeps every byte, and how many records come before it. */
-export type Sighting = readonly [key: string, ordinal: number];
+import { KeyTable } from './key-table.ts';
+import { noKey, type Sightings } from './sightings.ts';
 
 const fanOutBits = 5;
-const entryOverheadBytes = 80;
-/** Survivors are numbers on the heap until they are spilled. */
-const ordinalBytes = 16;
-const itemsPerPause = 512;
+const sightingsPerPause = 1024;
 
 /**
  * Finds the last record of each key, exactly and in bounded memory. Keys that do not fit are split by hash into
@@ -19,83 +15,73 @@ export class Survivors {
   readonly #folder: string;
   readonly #bytesMax: number;
   readonly #pause: Pause;
+  readonly #table: KeyTable;
   /** The answer is read back as a bitmap, one window of ordinals at a time. */
+  readonly #windows: Buckets;
   readonly #windowSize: number;
-  readonly #ordinals: Buckets<number>;
-  #bitmap = new Uint8Array();
-  #window = -1;
-  #recordCount = 0;
+  readonly #bitmap: Uint8Array;
+  #windowStart = -Infinity;
 
-  constructor(folder: string, bytesMax: number, pause: Pause) {
+  constructor(folder: string, bytesMax: number, recordBytes: number, pause: Pause) {
+    // Four times the records' size holds all their keys, however small the values.
+    const tableBytes = Math.min(bytesMax, 4 * recordBytes + 1024);
     this.#folder = folder;
     this.#bytesMax = bytesMax;
     this.#pause = pause;
-    this.#windowSize = bytesMax;
-    this.#ordinals = new Buckets(folder, bytesMax / 32);
+    this.#table = new KeyTable(tableBytes);
+    this.#windows = new Buckets(folder, bytesMax / 8);
+    this.#bitmap = new Uint8Array(Math.ceil(tableBytes / 8));
+    this.#windowSize = this.#bitmap.length * 8;
   }
 
-  /** `sightings` come in the order of the log. */
-  async find(sightings: AsyncIterable<readonly Sighting[]>): Promise<void> {
-    const last = new Map<string, number>();
-    let bytes = 0;
-    let overflow: Buckets<Sighting> | undefined;
-    const seed = randomInt(2 ** 32);
-    for await (const chunk of sightings) {
-      for (const sighting of chunk) {
-        const [key, ordinal] = sighting;
-        const keyBytes = key.length + entryOverheadBytes;
-        // Once the map is full it takes no new keys, so each key lives in just one place.
-        if (bytes < this.#bytesMax || last.has(key)) {
-          const size = last.size;
-          if (last.set(key, ordinal).size > size) bytes += keyBytes;
-        } else {
-          overflow ??= new Buckets(this.#folder, this.#bytesMax / 4);
-          overflow.push(bucketOf(key, seed), sighting, keyBytes);
-        }
-      }
-      await overflow?.spillIfFull();
-      await this.#pause();
+  /** `chunks` come in the order of the log. */
+  async find(chunks: AsyncIterable<Sightings>): Promise<void> {
+    const overflow = new Buckets(this.#folder, this.#bytesMax / 8);
+    // A new seed parts the keys that shared a bucket in the split before.
+    const seed = randomInt(2 ** 31);
+    for await (const chunk of chunks) {
+      await this.#visit(chunk, overflow, (at) => {
+        const hash = chunk.hash(at, seed);
+        if (this.#table.note(chunk, at, hash)) return;
+        overflow.push(hash >>> (32 - fanOutBits), chunk.ordinal(at), chunk.bytes, chunk.keyStart(at), chunk.end(at));
+      });
     }
-    await this.#keep(last.values());
-    last.clear();
-    for (let bucket = 0; overflow && bucket < 2 ** fanOutBits; bucket++) await this.find(overflow.drain(bucket));
+    const { last } = this.#table;
+    await this.#visit(last, this.#windows, (at) => {
+      this.#windows.push(Math.floor(last.ordinal(at) / this.#windowSize), last.ordinal(at), noKey, 0, 0);
+    });
+    for (const bucket of overflow.numbers()) {
+      this.#table.clear();
+      await this.find(overflow.drain(bucket));
+    }
   }
 
   /** Whether `has` can answer for an ordinal. If not, `load` it first; ordinals must not go back. */
   covers(ordinal: number): boolean {
-    return Math.floor(ordinal / this.#windowSize) === this.#window;
+    return ordinal < this.#windowStart + this.#windowSize;
   }
 
   async load(ordinal: number): Promise<void> {
-    this.#window = Math.floor(ordinal / this.#windowSize);
-    const bitmap = new Uint8Array(Math.ceil(Math.min(this.#windowSize, this.#recordCount) / 8));
-    for await (const bits of this.#ordinals.drain(this.#window)) {
-      for (const bit of bits) bitmap[bit >>> 3] = (bitmap[bit >>> 3] ?? 0) | (1 << (bit & 7));
+    this.#windowStart = ordinal - (ordinal % this.#windowSize);
+    this.#bitmap.fill(0);
+    for await (const chunk of this.#windows.drain(this.#windowStart / this.#windowSize)) {
+      await this.#visit(chunk, undefined, (at) => {
+        const bit = chunk.ordinal(at) - this.#windowStart;
+        this.#bitmap[bit >>> 3] = (this.#bitmap[bit >>> 3] as number) | (1 << (bit & 7));
+      });
     }
-    this.#bitmap = bitmap;
   }
 
   has(ordinal: number): boolean {
-    const bit = ordinal % this.#windowSize;
-    return ((this.#bitmap[bit >>> 3] ?? 0) & (1 << (bit & 7))) !== 0;
+    const bit = ordinal - this.#windowStart;
+    return ((this.#bitmap[bit >>> 3] as number) & (1 << (bit & 7))) !== 0;
   }
 
-  async #keep(ordinals: Iterable<number>): Promise<void> {
-    let count = 0;
-    for (const ordinal of ordinals) {
-      this.#ordinals.push(Math.floor(ordinal / this.#windowSize), ordinal % this.#windowSize, ordinalBytes);
-      this.#recordCount = Math.max(this.#recordCount, ordinal + 1);
-      if (++count % itemsPerPause > 0) continue;
-      await this.#ordinals.spillIfFull();
+  async #visit(chunk: Sightings, filling: Buckets | undefined, visit: (at: number) => void): Promise<void> {
+    for (let at = 0; at < chunk.length; ) {
+      for (let left = sightingsPerPause; left > 0 && at < chunk.length; left--, at = chunk.end(at)) visit(at);
+      await filling?.spillIfFull();
       await this.#pause();
     }
-    await this.#ordinals.spillIfFull();
   }
-}
-
-/** Seeded, so that keys which shared a bucket part at the next split. */
-function bucketOf(key: string, seed: number): number {
-  let hash = seed;
-  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ (hash >>> 15) ^ key.charCodeAt(at), 0x9e3779b1);
-  return hash >>> (32 - fanOutBits);
 }
