@@ -50,10 +50,7 @@ describeKafkaTools("topics, as Kafka's own tools see them", () => {
       message: expect.stringContaining('cleanup.policy=compact,delete and message.timestamp.type=LogAppendTime'),
     });
     const args = error.message.split('kafka-configs.sh ')[1].split(' ');
-    // Older releases have the tool under its second name.
-    await kafkaTool('org.apache.kafka.tools.ConfigCommand', args).catch(() =>
-      kafkaTool('kafka.admin.ConfigCommand', args),
-    );
+    await kafkaTool('org.apache.kafka.tools.ConfigCommand', args);
     await expect.poll(async () => (await admin.ensure([spec])).get(spec.name).partitions).toBe(1);
   });
 });

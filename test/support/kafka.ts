@@ -35,7 +35,13 @@ export function kcat(args, input) {
  */
 export function kafkaTool(className, args, input) {
   const server = args.includes('--bootstrap-server') ? [] : ['--bootstrap-server', brokers];
-  return run(kafkaScript, ['java', '-XX:TieredStopAtLevel=1', className, ...server, ...args], input);
+  const runClass = (name) => run(kafkaScript, ['java', '-XX:TieredStopAtLevel=1', name, ...server, ...args], input);
+  return runClass(className).catch((error) => {
+    if (!error.stderr?.includes('ClassNotFoundException')) throw error;
+    // Where older releases, chosen with KAFKA_VERSION, keep their tools.
+    const formerPackage = className.includes('Console') ? 'kafka.tools' : 'kafka.admin';
+    return runClass(className.replace('org.apache.kafka.tools', formerPackage));
+  });
 }
 
 /** Brokers of this test's own, to `stop(id, signal?)` and `start(id)`. They go when the test ends. */

@@ -8,7 +8,7 @@ import type { Connections } from './connections.ts';
 import { check, errorCodes, isKafkaError } from './kafka-error.ts';
 import { deleteRecordsApi, earliest, latest, listOffsets, listRanges, offsetFetchApi } from './offsets.ts';
 import { refusal } from './refusal.ts';
-import { outageMsMax, retrying } from './retry.ts';
+import { outageMsMax, retrying, silenceMsMax } from './retry.ts';
 import { Topics } from './topics.ts';
 
 /** A dead writer's transaction holds its offsets until it times out, which Kafka notices up to 10 s late. */
@@ -73,6 +73,7 @@ export class KafkaAdmin implements Pick<Log, 'describe' | 'ensure' | 'ranges' | 
       const { code, answers } = await this.#lookups.send(
         coordinator,
         offsetFetchApi(group, distinct(partitions), stable),
+        silenceMsMax,
       );
       check(code);
       return partitions.map((partition) => offsetFor(partition, answers)).map((offset) => (offset < 0 ? null : offset));

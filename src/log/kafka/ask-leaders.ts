@@ -3,7 +3,7 @@ import { distinct } from './by-topic.ts';
 import type { KafkaCluster } from './cluster.ts';
 import type { Connections } from './connections.ts';
 import { check, errorCodes } from './kafka-error.ts';
-import { outageMsMax, retrying } from './retry.ts';
+import { outageMsMax, retrying, silenceMsMax } from './retry.ts';
 import type { Api } from './wire.ts';
 
 export type Led<Item> = Item & { readonly leaderEpoch: number };
@@ -28,7 +28,9 @@ export function askLeaders<Item extends TopicPartition>(
       led.push({ ...item, leaderEpoch });
       byLeader.set(nodeId, led);
     }
-    const responses = await Promise.all([...byLeader].map(([nodeId, led]) => connections.send(nodeId, apiFor(led))));
+    const responses = await Promise.all(
+      [...byLeader].map(([nodeId, led]) => connections.send(nodeId, apiFor(led), silenceMsMax)),
+    );
     const answers = new Map(responses.flatMap((response) => [...response]));
     return items.map((item) => offsetFor(item, answers));
   };

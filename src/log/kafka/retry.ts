@@ -30,6 +30,8 @@ const retriableCodes = [
 
 /** Longer than a cluster takes to replace a broker that crashed, which is about 12 s. */
 export const outageMsMax = 30_000;
+/** A timeout for one attempt that leaves time to ask the successor of a broker that hangs. */
+export const silenceMsMax = 12_000;
 
 const pauseMsMin = 2;
 const pauseMsMax = 250;
