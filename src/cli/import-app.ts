@@ -17,8 +17,12 @@ export async function importApp(file: string) {
   checkFile(file);
   let exported: unknown;
   try {
-    if (isTypeScript(file)) registerTypeScript();
     registerHooks();
+    if (isTypeScript(file)) {
+      registerTypeScript();
+      // On both sides of tsx: it must learn each file's format from us, and must not apply an alias to `stillwell`.
+      registerHooks();
+    }
     exported = (await import(pathToFileURL(file).href)).default;
   } catch (cause) {
     throw invalid(`${file} cannot be loaded: ${reasonOf(cause, file)}`, cause);
