@@ -1,9 +1,9 @@
 import { type Scope, routes as serviceRoutes } from './api/routes.ts';
-import { type Handle, serviceOf } from './app/handle.ts';
+import { type AnyHandle, serviceOf } from './app/handle.ts';
 
 export interface RoutesOptions {
   /** What `start()` gave. Closing the server does not close it. */
-  readonly app: Handle;
+  readonly app: AnyHandle;
 }
 
 /** A running app's routes, for a server of your own: `await server.register(routes, { app, prefix })`. */

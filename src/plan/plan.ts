@@ -26,18 +26,23 @@ export interface InputPlan {
   readonly key: AnyCodec;
   readonly value: AnyCodec;
   readonly onError: ErrorPolicy;
+  /** Where a source's records go when a producer has put them on another partition than their key's. */
+  readonly detour: string | undefined;
   /** The inputs whose records can lead to a record on this topic. */
   readonly feeders: readonly string[];
   /** A partition count that the user asked for. */
   readonly partitions: number | undefined;
 }
 
-export interface StorePlan {
+export interface StoreSpec {
   readonly name: string;
   readonly kind: 'key-value';
   readonly key: AnyCodec;
   readonly value: AnyCodec;
   readonly expose: boolean;
+}
+
+export interface StorePlan extends StoreSpec {
   readonly partitioner: 'murmur2';
   readonly changelog: string;
   /** The inputs whose records can change it. */

@@ -37,3 +37,8 @@ export function readByTopic<Answer>(r: WireReader, readRest: () => Answer): Map<
 export function distinct<Item extends TopicPartition>(items: readonly Item[]): Item[] {
   return [...new Map(items.map((item) => [partitionId(item), item])).values()];
 }
+
+/** Brings each topic's partitions together, so that a request names the topic once. */
+export function groupedByTopic<Item extends TopicPartition>(items: readonly Item[]): Item[] {
+  return items.toSorted((a, b) => Number(a.topic > b.topic) - Number(a.topic < b.topic));
+}

@@ -1,0 +1,83 @@
+import type { Contract, StoreEntry, TopicEntry } from '../dsl/types.ts';
+import type { Written } from '../ingest/writes.ts';
+import { StillwellError } from '../model/errors.ts';
+import type { Service } from './service.ts';
+import { StoreHandle } from './store-handle.ts';
+
+export interface NewRecord<K = unknown, V = unknown> {
+  readonly key: K;
+  readonly value: V;
+  readonly timestamp?: number;
+  readonly partition?: number;
+  readonly headers?: Readonly<Record<string, string | null>>;
+}
+
+/** An app that declares no entry of a kind allows any, untyped. */
+type Declared<Entries, Kind> = [Extract<Entries, Kind>] extends [never] ? Kind : Extract<Entries, Kind>;
+type Named<Entry, Field extends keyof Entry, Name> = Entry extends unknown
+  ? Name extends Entry[Field]
+    ? Entry
+    : never
+  : never;
+type Stores<Entries> = Declared<Entries, StoreEntry>;
+type Topics<Entries> = Declared<Entries, TopicEntry>;
+type HandleOf<Entry> = Entry extends StoreEntry ? StoreHandle<Entry['key'], Entry['value']> : never;
+type RecordOf<Entry> = Entry extends TopicEntry ? NewRecord<Entry['key'], Entry['value']> : never;
+
+interface Running {
+  readonly instance: Service;
+  readonly url: string | undefined;
+  readonly closed: Promise<void>;
+  close(): Promise<void>;
+}
+
+const services = new WeakMap<object, Service>();
+
+/** An app running in this process. */
+export class Handle<Entries extends Contract = never> {
+  /** Where its routes are served, if it was given a port. */
+  readonly url: string | undefined;
+  /** Resolves after `close`. If the instance ends by itself, such as on a full disk, it rejects with the cause. */
+  readonly closed: Promise<void>;
+  readonly #running: Running;
+
+  constructor(running: Running) {
+    this.url = running.url;
+    this.closed = running.closed;
+    this.#running = running;
+    services.set(this, running.instance);
+  }
+
+  /** Also reads a store that is not exposed over HTTP. */
+  store<Name extends Stores<Entries>['store']>(name: Name): HandleOf<Named<Stores<Entries>, 'store', Name>>;
+  store(name: string): unknown {
+    const { instance } = this.#running;
+    const store = instance.plan.stores.get(name);
+    if (store !== undefined) return new StoreHandle(instance, store);
+    const names = [...instance.plan.stores.keys()].join(', ');
+    throw new StillwellError('STORE_NOT_FOUND', `there is no store ${JSON.stringify(name)}; the stores are ${names}`);
+  }
+
+  /** Writes to one of the app's sources, all or nothing. Pass the position as `after` to read the result. */
+  produce<Name extends Topics<Entries>['topic']>(
+    topic: Name,
+    records: readonly RecordOf<Named<Topics<Entries>, 'topic', Name>>[],
+  ): Promise<Written>;
+  async produce(topic: string, records: readonly NewRecord[]): Promise<Written> {
+    return this.#running.instance.writes().produce(topic, records);
+  }
+
+  /** Commits what has been processed, leaves the group, and releases the port and the state folder. */
+  close(): Promise<void> {
+    return this.#running.close();
+  }
+}
+
+/** Any handle, whatever its types. */
+export type AnyHandle = Pick<Handle, 'closed' | 'close'>;
+
+export function serviceOf(handle: AnyHandle): Service {
+  const service = services.get(handle);
+  if (service !== undefined) return service;
+  throw new StillwellError('INVALID_SETTING', 'app must be the handle that start() resolves to');
+}

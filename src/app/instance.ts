@@ -1,0 +1,93 @@
+import type { Writes } from '../ingest/writes.ts';
+import { StillwellError } from '../model/errors.ts';
+import type { Logger } from '../model/logger.ts';
+import type { Plan, StorePlan } from '../plan/plan.ts';
+import type { Lookup, Page, PartitionStatus, ReadOptions, ScanRange } from '../query/answers.ts';
+import { lookUp, lookUpMany, partitionOf } from '../query/lookup.ts';
+import { placementOf } from '../query/placement.ts';
+import { scan } from '../query/scan.ts';
+import type { Lifecycle, Parts } from './lifecycle.ts';
+import { restoreProgress } from './readiness.ts';
+import type { Progress, Service } from './service.ts';
+import type { Settings } from './settings.ts';
+
+/** One running copy of an app, as the routes and the handle see it. */
+export class Instance implements Service {
+  readonly plan: Plan;
+  readonly logger: Logger;
+  readonly #isEmbedded: boolean;
+  readonly #life: Lifecycle;
+
+  constructor(plan: Plan, settings: Settings, life: Lifecycle) {
+    this.plan = plan;
+    this.logger = settings.logger;
+    this.#isEmbedded = settings.brokers.length === 0;
+    this.#life = life;
+  }
+
+  progress(): Progress[] {
+    const { progress, parts } = this.#life;
+    return [...(progress ? [progress] : []), ...(parts ? restoreProgress(parts.runtime) : [])];
+  }
+
+  whyNotReady(): string | undefined {
+    if (this.#life.isReady) return undefined;
+    const [progress] = this.progress();
+    return `the instance is ${progress ? `${progress.activity} ${progress.subject}` : 'starting or stopping'}`;
+  }
+
+  partitionCount(store: StorePlan): number | undefined {
+    return this.#life.parts?.runtime.env.layout.storePartitions(store);
+  }
+
+  isWritable(topic: string): boolean {
+    return this.plan.sources.get(topic)?.writable ?? this.#isEmbedded;
+  }
+
+  get(store: StorePlan, key: unknown, options: ReadOptions): Lookup | Promise<Lookup> {
+    const { runtime, router } = this.#forReading();
+    return lookUp(runtime, router, store, key, options);
+  }
+
+  async getMany(store: StorePlan, keys: readonly unknown[], options: ReadOptions): Promise<Lookup[]> {
+    const { runtime, router } = this.#forReading();
+    return lookUpMany(runtime, router, store, keys, options);
+  }
+
+  async scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page> {
+    const { runtime, router } = this.#forReading();
+    return scan(runtime, router, store, range, options);
+  }
+
+  writes(): Writes {
+    return this.#parts().writes;
+  }
+
+  instances(): { id: string; url: string }[] {
+    return (this.#parts().runtime.member?.hosts.hosts ?? []).map(({ id, url }) => ({ id, url }));
+  }
+
+  async placement(store: StorePlan, only?: { readonly key: unknown }): Promise<PartitionStatus[]> {
+    const { runtime, router } = this.#parts();
+    const all = runtime.env.layout.partitionsOf(store.changelog).map(({ partition }) => partition);
+    return placementOf(runtime, router, store, only ? [partitionOf(runtime, store, only.key)] : all);
+  }
+
+  async answerPeer(request: unknown): Promise<unknown> {
+    return this.#parts().router.answerPeer(request);
+  }
+
+  #forReading(): Parts {
+    if (this.#life.isLoading) throw this.#notReady();
+    return this.#parts();
+  }
+
+  #parts(): Parts {
+    if (this.#life.parts === undefined) throw this.#notReady();
+    return this.#life.parts;
+  }
+
+  #notReady(): StillwellError {
+    return new StillwellError('NOT_READY', `${this.whyNotReady()}; try again shortly, or ask another`);
+  }
+}

@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { Writes } from '../ingest/writes.ts';
+import { StillwellError } from '../model/errors.ts';
+import type { Plan } from '../plan/plan.ts';
+import { Router } from '../query/router.ts';
+import { budgetOf, writerIds } from '../runtime/environment.ts';
+import { unlessAborted } from '../runtime/patience.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import { lockFolder } from '../state/folder-lock.ts';
+import { lmdbFolder } from '../state/lmdb/lmdb-folder.ts';
+import { openLog } from './open-log.ts';
+import { awaitTopics, checkFiles, loadFiles, type Preparation } from './preparation.ts';
+import { processed, restored } from './readiness.ts';
+import type { Progress } from './service.ts';
+import type { Settings } from './settings.ts';
+
+export interface Parts {
+  readonly runtime: Runtime;
+  readonly router: Router;
+  readonly writes: Writes;
+}
+
+/** Opens an instance's parts in order, and closes them in reverse. */
+export class Lifecycle {
+  readonly #plan: Plan;
+  readonly #settings: Settings;
+  readonly #ending = new AbortController();
+  readonly #closers: (() => unknown)[] = [];
+  #opened: Promise<unknown> = Promise.resolve();
+  parts: Parts | undefined;
+  /** While files are on their way in, a store would show only a part of them. */
+  isLoading: boolean;
+  isReady = false;
+  progress: Progress | undefined;
+
+  constructor(plan: Plan, settings: Settings) {
+    this.#plan = plan;
+    this.#settings = settings;
+    this.isLoading = settings.loads.length > 0;
+  }
+
+  /** Resolves when the instance is ready. `fail` hears of what ends it later. */
+  open(url: string, fail: (error: unknown) => void): Promise<void> {
+    const opened = this.#open(url, fail);
+    this.#opened = opened.catch(() => {});
+    return opened;
+  }
+
+  async close(): Promise<void> {
+    this.#ending.abort(new StillwellError('CLOSED', 'the instance has stopped'));
+    await this.#opened;
+    this.isReady = false;
+    this.parts = undefined;
+    const failures: unknown[] = [];
+    for (const close of this.#closers.splice(0).reverse())
+      await (async () => close())().catch((error) => failures.push(error));
+    if (failures.length > 0) throw failures[0];
+  }
+
+  async #open(url: string, fail: (error: unknown) => void): Promise<void> {
+    const plan = this.#plan;
+    const { logger, stateDir, commitIntervalMs, sessionTimeoutMs, bufferBytes, loads } = this.#settings;
+    const { signal } = this.#ending;
+    const onProgress = (progress: Progress): void => {
+      this.progress = progress;
+    };
+    const preparation: Preparation = { plan, logger, signal, onProgress };
+
+    const files = await checkFiles(loads, preparation);
+    this.#closers.push(lockFolder(stateDir));
+    const log = await openLog(this.#settings, url);
+    this.#closers.push(() => log.close());
+    const layout = await unlessAborted(awaitTopics(log, preparation), signal);
+    this.progress = undefined;
+
+    const folder = lmdbFolder(join(stateDir, 'stores', plan.appId));
+    const budget = budgetOf(bufferBytes);
+    const runtime = new Runtime({
+      plan,
+      log,
+      layout,
+      folder,
+      logger,
+      url,
+      commitIntervalMs,
+      sessionTimeoutMs,
+      budget,
+      fail,
+    });
+    const router = new Router(runtime);
+    const writerId = writerIds(plan.appId, url).writes;
+    const writes = new Writes({ plan, log, topics: layout.topics, writerId });
+    this.#closers.push(
+      () => router.close(),
+      () => runtime.stop(),
+      () => writes.close(),
+    );
+    // A write that this instance's predecessor left open would keep every reader of its topic waiting.
+    await unlessAborted(Promise.all([log.claim(writerId), runtime.start()]), signal);
+    this.parts = { runtime, router, writes };
+    await restored(runtime, signal);
+
+    const loaded = await unlessAborted(loadFiles(files, log, layout, preparation), signal);
+    if (loaded.length > 0)
+      await processed(
+        runtime,
+        router,
+        loaded.map(({ position }) => position),
+        preparation,
+      );
+    this.progress = undefined;
+    this.isLoading = false;
+    this.isReady = true;
+  }
+}

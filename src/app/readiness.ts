@@ -1,0 +1,64 @@
+import { parsePosition } from '../model/position.ts';
+import type { PartitionOffset } from '../model/record.ts';
+import type { Router } from '../query/router.ts';
+import { outlast, pause, unlessAborted } from '../runtime/patience.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { Preparation } from './preparation.ts';
+import type { Progress } from './service.ts';
+
+const stoppedTaskPollMs = 500;
+
+/** Resolves once the instance is in the group, knows who hosts what, and has restored its own tasks. */
+export async function restored(runtime: Runtime, signal: AbortSignal): Promise<void> {
+  for (; ; await unlessAborted(runtime.changed.wait(stoppedTaskPollMs), signal)) {
+    const { member, tasks } = runtime;
+    if (member?.membership === undefined) continue;
+    if (member.hosts.hosts.every(({ id }) => id !== member.membership?.memberId)) member.refresh();
+    else if ([...tasks.values()].every(({ published }) => published !== undefined)) return;
+  }
+}
+
+/** Resolves once every store shows these writes, or a task has stopped, so that they never may. */
+export async function processed(
+  runtime: Runtime,
+  router: Router,
+  positions: readonly string[],
+  { plan, logger, signal, onProgress }: Preparation,
+): Promise<void> {
+  const offsets = positions.flatMap((position) => parsePosition(runtime.env.log.id, position));
+  const done = new AbortController();
+  const totals = new Map<string, number>();
+  const wait = {
+    signal: AbortSignal.any([signal, done.signal]),
+    onLag({ topic }: PartitionOffset, left: number): void {
+      const total = Math.max(totals.get(topic) ?? 0, left);
+      totals.set(topic, total);
+      onProgress({ activity: 'processing', subject: topic, done: total - left, total, unit: 'records' });
+      runtime.hurry();
+    },
+  };
+  const shown = async (): Promise<void> =>
+    runtime.barriers.passed(await runtime.barriers.resolve([...plan.inputs.keys()], offsets, wait), wait);
+  const stopped = async (): Promise<void> => {
+    for (;;) {
+      await pause(stoppedTaskPollMs, wait.signal);
+      const statuses = await Promise.all((runtime.member?.hosts.hosts ?? []).map(({ url }) => router.statusesOf(url)));
+      if (statuses.flat().some((status) => status?.state === 'stopped')) return;
+    }
+  };
+  await Promise.race([outlast(shown, logger, wait.signal), stopped()]).finally(() => done.abort());
+}
+
+export function restoreProgress(runtime: Runtime): Progress[] {
+  const byStore = new Map<string, Progress>();
+  for (const { restoring, replicas } of runtime.tasks.values()) {
+    for (const [store, { from, end }] of restoring) {
+      const sum = byStore.get(store.name);
+      const done = (sum?.done ?? 0) + Math.min(replicas.get(store)?.offset ?? from, end) - from;
+      const total = (sum?.total ?? 0) + end - from;
+      if (total > 0)
+        byStore.set(store.name, { activity: 'restoring', subject: store.name, done, total, unit: 'records' });
+    }
+  }
+  return [...byStore.values()];
+}

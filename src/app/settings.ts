@@ -1,0 +1,108 @@
+import { isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
+import type { FileLoad } from '../ingest/file-load.ts';
+import { durationMs } from '../model/duration.ts';
+import { StillwellError } from '../model/errors.ts';
+import type { Logger } from '../model/logger.ts';
+import { createLogger } from '../telemetry/logger.ts';
+import type { StartOptions } from './options.ts';
+
+/** The options, checked and with their defaults. */
+export interface Settings {
+  readonly port: number | undefined;
+  readonly host: string;
+  readonly advertise: string | undefined;
+  readonly stateDir: string;
+  /** None means the embedded log. */
+  readonly brokers: readonly string[];
+  readonly commitIntervalMs: number;
+  readonly sessionTimeoutMs: number;
+  readonly replicationFactor: number | undefined;
+  readonly bufferBytes: number;
+  readonly loads: readonly FileLoad[];
+  readonly logger: Logger;
+}
+
+const known: Record<keyof StartOptions, true> = {
+  port: true,
+  host: true,
+  advertise: true,
+  stateDir: true,
+  brokers: true,
+  appId: true,
+  commitInterval: true,
+  sessionTimeout: true,
+  replicationFactor: true,
+  bufferMib: true,
+  load: true,
+  logger: true,
+};
+
+export function settingsOf(options: StartOptions): Settings {
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(known, name));
+  if (unknown !== undefined)
+    throw invalid(`there is no option ${unknown}; the options are ${Object.keys(known).join(', ')}`);
+  const brokers = [options.brokers ?? []]
+    .flat()
+    .flatMap((list) => list.split(','))
+    .map((broker) => broker.trim());
+  const advertise = options.advertise === undefined ? undefined : checkAdvertise(options.advertise);
+  const host = options.host ?? '127.0.0.1';
+  if (brokers.length > 0 && advertise === undefined && isWildcard(host)) {
+    throw invalid(
+      `--host ${host} is no address at which other instances can reach this one; add --advertise http://HOST:PORT`,
+    );
+  }
+  // On Kafka, other instances must have somewhere to forward to.
+  const port = options.port ?? (brokers.length > 0 && advertise === undefined ? 0 : undefined);
+  const duration = (value: number | string, flag: string): number => durationMs(value, flag, 'INVALID_SETTING');
+  return {
+    port: port && whole(port, '--port', 0, 65_535),
+    host,
+    advertise,
+    stateDir: resolve(options.stateDir ?? '.stillwell'),
+    brokers,
+    commitIntervalMs: duration(options.commitInterval ?? 100, '--commit-interval'),
+    sessionTimeoutMs: whole(
+      duration(options.sessionTimeout ?? 6000, '--session-timeout'),
+      '--session-timeout, in ms,',
+      100,
+      86_400_000,
+    ),
+    replicationFactor:
+      options.replicationFactor === undefined
+        ? undefined
+        : whole(options.replicationFactor, '--replication-factor', 1, 32_767),
+    bufferBytes: whole(options.bufferMib ?? 256, '--buffer-mib', 1, 65_536) * 1024 * 1024,
+    loads: options.load ?? [],
+    logger: options.logger ?? createLogger('warn'),
+  };
+}
+
+/** Where a user on this machine reaches a listener. */
+export function localUrl(host: string, port: number): string {
+  const reachable = isWildcard(host) ? '127.0.0.1' : host;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+}
+
+function isWildcard(host: string): boolean {
+  // The URL parser knows every spelling of the two addresses.
+  const hostname = URL.parse(`http://${isIPv6(host) ? `[${host}]` : host}`)?.hostname;
+  return host === '' || hostname === '0.0.0.0' || hostname === '[::]';
+}
+
+function checkAdvertise(text: string): string {
+  const url = URL.parse(text);
+  const isPlain = url !== null && /^https?:$/.test(url.protocol) && url.href === `${url.origin}${url.pathname}`;
+  if (isPlain && !isWildcard(url.hostname)) return url.href.replace(/\/+$/, '');
+  throw invalid('--advertise must be a URL at which other instances reach this one, such as http://10.0.0.5:7070');
+}
+
+function whole(value: number, flag: string, min: number, max: number): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw invalid(`${flag} is ${JSON.stringify(value)}; give a whole number from ${min} to ${max}`);
+}
+
+function invalid(message: string): StillwellError {
+  return new StillwellError('INVALID_SETTING', message);
+}

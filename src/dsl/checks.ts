@@ -1,0 +1,40 @@
+import type { AnyCodec } from '../model/codec.ts';
+import { invalidApp } from '../plan/names.ts';
+
+// Apps also run without a type check, so the builder repeats what the types demand.
+
+export function checkCallback<F>(callback: unknown, where: string): F {
+  if (typeof callback !== 'function') throw invalidApp(`${where} needs a function, and got ${typeof callback}`);
+  if (/^Async/.test(callback.constructor.name)) {
+    throw invalidApp(`the callback of ${where} is async; callbacks run inside a commit, so it must return its result`);
+  }
+  return callback as F;
+}
+
+export function checkCodec(codec: unknown, part: 'key' | 'value', where: string): AnyCodec {
+  if (typeof codec === 'object' && codec !== null && 'restore' in codec) return codec as AnyCodec;
+  const cause = codec === undefined ? `has no ${part} codec` : `has a ${part} that is no codec`;
+  const example = part === 'key' ? 'codec.string()' : 'codec.json()';
+  throw invalidApp(`${where} ${cause}; pass one such as { ${part}: ${example} }, or a default to topology()`);
+}
+
+/** A misspelt option would otherwise be ignored in silence. */
+export function checkOptions<O extends object>(options: O | undefined, allowed: readonly string[], where: string): O {
+  if (options === undefined) return {} as O;
+  if (typeof options !== 'object' || options === null) {
+    throw invalidApp(`${where} takes its options as an object, such as { ${allowed[0]}: ... }`);
+  }
+  const unknown = Object.keys(options).find((option) => !allowed.includes(option));
+  if (unknown === undefined) return options;
+  throw invalidApp(`${where} has no option ${JSON.stringify(unknown)}; its options are ${allowed.join(', ')}`);
+}
+
+export function checkChoice<T>(value: T | undefined, choices: readonly T[], what: string): T | undefined {
+  if (value === undefined || choices.includes(value)) return value;
+  throw invalidApp(`${what} is ${JSON.stringify(value)}; use ${choices.map((c) => JSON.stringify(c)).join(' or ')}`);
+}
+
+export function checkCount(count: number | undefined, what: string): number | undefined {
+  if (count === undefined || (Number.isInteger(count) && count > 0)) return count;
+  throw invalidApp(`${what} is ${JSON.stringify(count)}; give a whole number above 0`);
+}

@@ -1,0 +1,52 @@
+import { checkName, invalidApp } from '../plan/names.ts';
+import type { Callback } from '../plan/nodes.ts';
+import type { ErrorPolicy, SourcePlan } from '../plan/plan.ts';
+import { checkCallback, checkChoice, checkCodec, checkCount } from './checks.ts';
+import { Flow, type GivenCodecs, type Graph } from './flow.ts';
+
+export interface SourceOptions<K, V> {
+  /** Gives a record's event time. The default is the record's own timestamp. */
+  readonly timestamp?: (value: V, key: K) => number;
+  /** Creates the topic if it is missing; one that exists keeps its count. */
+  readonly partitions?: number;
+  /** Accept writes over HTTP. On by default on the embedded log, off on Kafka. */
+  readonly writable?: boolean;
+  /** Where to begin the first time: a time is a Date, epoch milliseconds or ISO 8601 text. */
+  readonly startAt?: 'earliest' | 'latest' | Date | number | `${number}-${string}`;
+  /** What becomes of a record that cannot be decoded. */
+  readonly onError?: ErrorPolicy;
+}
+
+export const sourceOptions = ['key', 'value', 'timestamp', 'partitions', 'writable', 'startAt', 'onError'];
+export const errorPolicies: readonly ErrorPolicy[] = ['dead-letter', 'stop'];
+
+export type GivenSource = GivenCodecs & SourceOptions<never, never>;
+
+export function addSource(graph: Graph, kind: SourcePlan['kind'], topic: string, given: GivenSource): Flow {
+  const where = `${kind}('${checkName(topic, `the topic of ${kind}()`)}')`;
+  const key = checkCodec(given.key ?? graph.defaults.key, 'key', where);
+  const value = checkCodec(given.value ?? graph.defaults.value, 'value', where);
+  const source: SourcePlan = {
+    topic,
+    kind,
+    key,
+    value,
+    timestamp: given.timestamp && checkCallback<Callback<number>>(given.timestamp, `timestamp of ${where}`),
+    partitions: checkCount(given.partitions, `partitions of ${where}`),
+    writable: checkChoice(given.writable, [true, false], `writable of ${where}`),
+    startAt: startOf(given.startAt ?? 'earliest', where),
+    onError: checkChoice(given.onError, errorPolicies, `onError of ${where}`) ?? 'dead-letter',
+  };
+  return new Flow(graph, { kind: 'source', parents: [], source, key, value });
+}
+
+function startOf(startAt: string | number | Date, where: string): SourcePlan['startAt'] {
+  if (startAt === 'earliest' || startAt === 'latest') return startAt;
+  // Other text would be read in the machine's time zone, which instances need not share.
+  const isClear = typeof startAt !== 'string' || /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(startAt);
+  const time = new Date(startAt).getTime();
+  if (isClear && time >= 0) return time;
+  throw invalidApp(
+    `startAt of ${where} is ${JSON.stringify(startAt)}; use 'earliest', 'latest', or a time such as '2026-01-31T08:00:00Z'`,
+  );
+}

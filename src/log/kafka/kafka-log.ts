@@ -1,0 +1,31 @@
+import type { Log } from '../log.ts';
+import { KafkaAdmin } from './admin.ts';
+import { type ClusterOptions, KafkaCluster } from './cluster.ts';
+import { KafkaGroup } from './group.ts';
+import { KafkaReader } from './reader.ts';
+import { claimWriter } from './transaction.ts';
+
+export interface KafkaLogOptions extends ClusterOptions {
+  /** For the topics that it creates. The default is the broker's. */
+  readonly replicationFactor?: number | undefined;
+}
+
+export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
+  const cluster = await KafkaCluster.connect(options);
+  const admin = new KafkaAdmin(cluster, options);
+  const writing = cluster.connections();
+  return {
+    id: cluster.id,
+    kind: 'kafka',
+    describe: (topics) => admin.describe(topics),
+    ensure: (topics) => admin.ensure(topics),
+    ranges: (partitions) => admin.ranges(partitions),
+    offsetAt: (partition, timestamp) => admin.offsetAt(partition, timestamp),
+    purge: (below) => admin.purge(below),
+    committed: (group, partitions, stable) => admin.committed(group, partitions, stable),
+    reader: () => new KafkaReader(cluster),
+    claim: (writerId) => claimWriter(cluster, writing, writerId),
+    join: (group) => new KafkaGroup(cluster, group),
+    close: async () => cluster.close(),
+  };
+}

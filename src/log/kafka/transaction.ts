@@ -1,0 +1,132 @@
+import { hasCode, messageOf, StillwellError } from '../../model/errors.ts';
+import type { PartitionOffset } from '../../model/record.ts';
+import { CommitRefusedError, type Transaction, type Writer } from '../log.ts';
+import type { KafkaCluster } from './cluster.ts';
+import type { Connections } from './connections.ts';
+import { Stay } from './group-stay.ts';
+import { check, errorCodes, isKafkaError } from './kafka-error.ts';
+import { refusal } from './refusal.ts';
+import {
+  addOffsetsApi,
+  addPartitionsApi,
+  endTransactionApi,
+  initProducerApi,
+  offsetCommitApi,
+  type Producer,
+} from './transaction-requests.ts';
+import { checkPartitions, ProducerSession } from './transaction-session.ts';
+import type { Api } from './wire.ts';
+
+const fencing = [
+  errorCodes.PRODUCER_FENCED,
+  errorCodes.INVALID_PRODUCER_EPOCH,
+  errorCodes.INVALID_PRODUCER_ID_MAPPING,
+  errorCodes.UNKNOWN_MEMBER_ID,
+  errorCodes.ILLEGAL_GENERATION,
+];
+
+export async function claimWriter(
+  cluster: KafkaCluster,
+  connections: Connections,
+  transactionalId: string,
+): Promise<Writer> {
+  const writer = new KafkaWriter(() => new ProducerSession(cluster, connections), {
+    transactionalId,
+    id: -1n,
+    epoch: -1,
+  });
+  await writer.initialise().catch((error: unknown) => {
+    throw refusal(error, `use the transactional id ${transactionalId}`);
+  });
+  return writer;
+}
+
+/** Kafka's transactions as they were before KIP-890, which every broker from 3.0 on serves. */
+class KafkaWriter implements Writer {
+  readonly #newSession: () => ProducerSession;
+  #session: ProducerSession;
+  #producer: Producer;
+  #hasEnded = false;
+
+  constructor(newSession: () => ProducerSession, producer: Producer) {
+    this.#newSession = newSession;
+    this.#session = newSession();
+    this.#producer = producer;
+  }
+
+  async initialise(): Promise<void> {
+    const { producer } = await this.#ask(initProducerApi(this.#producer), ({ code }) => check(code));
+    this.#producer = producer;
+    this.#session = this.#newSession();
+  }
+
+  async commit({ writes, progress }: Transaction): Promise<PartitionOffset[]> {
+    if (this.#hasEnded) throw new StillwellError('FENCED', 'this writer has failed before; claim its id again');
+    if (writes.length === 0 && !progress?.offsets.length) return [];
+    this.#hasEnded = true;
+    const ends = await this.#prepare({ writes, progress }).catch((error: unknown) => this.#abort(error));
+    const hadResent = this.#session.hasResent;
+    this.#session.hasResent = false;
+    try {
+      await this.#ask(endTransactionApi(this.#producer, true), check);
+    } catch (cause) {
+      // Only an answer to the first try is sure: an earlier one may have gone through.
+      if (isKafkaError(cause, ...fencing) && !this.#session.hasResent) throw fenced(cause);
+      if (hasCode(cause, 'CLOSED')) throw cause;
+      throw new StillwellError('COMMIT_IN_DOUBT', `Kafka did not confirm a commit: ${messageOf(cause)}`, { cause });
+    }
+    this.#session.hasResent ||= hadResent;
+    this.#hasEnded = false;
+    return ends;
+  }
+
+  async #prepare({ writes, progress }: Transaction): Promise<PartitionOffset[]> {
+    // A delayed copy of a request could join this transaction, or end it halfway. A new epoch shuts it out.
+    if (this.#session.hasResent) await this.initialise();
+    const producer = this.#producer;
+    await this.#session.findLeaders(writes);
+    if (writes.length > 0) await this.#ask(addPartitionsApi(producer, writes), checkPartitions);
+    const steps = [this.#session.produce(producer, writes), progress && this.#commitOffsets(progress)] as const;
+    await Promise.allSettled(steps);
+    // EndTxn would commit even after the group has refused the offsets, so that refusal must stop us here.
+    const [ends] = await Promise.all(steps);
+    return ends;
+  }
+
+  async #commitOffsets({ member, offsets }: NonNullable<Transaction['progress']>): Promise<void> {
+    if (!(member instanceof Stay) || member.isOver) throw fenced(new Error('the member has left its group'));
+    await this.#ask(addOffsetsApi(this.#producer, member.group), check);
+    for (;;) {
+      const { group, memberId, generation } = member;
+      try {
+        const api = offsetCommitApi(this.#producer, { group, memberId, generation }, offsets);
+        await this.#session.ask('group', group, api, checkPartitions);
+        return;
+      } catch (error) {
+        // The member's own rejoin overtook it. It claimed these tasks in that join, so nobody else has them.
+        const isOvertaken = isKafkaError(error, errorCodes.ILLEGAL_GENERATION, errorCodes.REBALANCE_IN_PROGRESS);
+        if (!isOvertaken || !(await member.outlives(generation))) throw error;
+      }
+    }
+  }
+
+  async #abort(cause: unknown): Promise<never> {
+    if (hasCode(cause, 'CLOSED')) throw cause;
+    // This lets readers go on at once. The next claim would abort it too.
+    if (!hasCode(cause, 'BROKER_UNREACHABLE'))
+      await this.#ask(endTransactionApi(this.#producer, false), check).catch(() => {});
+    if (cause instanceof CommitRefusedError || hasCode(cause, 'FENCED')) throw cause;
+    if (isKafkaError(cause, ...fencing)) throw fenced(cause);
+    throw new StillwellError('COMMIT_ABORTED', `Kafka did not take a commit: ${messageOf(cause)}`, { cause });
+  }
+
+  #ask<Response>(api: Api<Response>, judge: (response: Response) => void): Promise<Response> {
+    return this.#session.ask('transaction', this.#producer.transactionalId, api, judge);
+  }
+}
+
+function fenced(cause: Error): StillwellError {
+  return new StillwellError('FENCED', `another writer or member has taken this one's place: ${cause.message}`, {
+    cause,
+  });
+}

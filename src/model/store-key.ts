@@ -1,0 +1,28 @@
+import type { Codec, StoreKey } from './codec.ts';
+import { DataError, StillwellError } from './errors.ts';
+import { limits } from './limits.ts';
+
+/** Checks a key, and gives its stored form. */
+export function storeKeyOf<K>(codec: Codec<K>, key: K): StoreKey {
+  let stored: StoreKey;
+  try {
+    stored = codec.order.encode(key);
+  } catch (error) {
+    throw keyError(error);
+  }
+  if (stored.length <= limits.keyBytesMax) return stored;
+  throw new StillwellError(
+    'KEY_TOO_LONG',
+    `the key takes ${stored.length} bytes, and a store allows ${limits.keyBytesMax}; use a shorter key, such as a hash`,
+  );
+}
+
+/** Says that what a codec refused was a key, which is the input's fault more often than the app's. */
+export function keyError(cause: unknown): unknown {
+  if (!(cause instanceof DataError)) return cause;
+  return new StillwellError('INVALID_KEY', describeRefusal('key', cause), { cause });
+}
+
+export function describeRefusal(part: 'key' | 'value', { path, message }: DataError): string {
+  return path.length === 0 ? `the ${part} ${message}` : `the ${part}'s ${message}`;
+}

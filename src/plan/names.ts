@@ -1,0 +1,19 @@
+import { StillwellError } from '../model/errors.ts';
+
+const topicLengthMax = 249;
+
+export function invalidApp(message: string): StillwellError {
+  return new StillwellError('INVALID_APP', message);
+}
+
+/** Names become parts of topics, folders and URLs, so all follow Kafka's rule for topics. */
+export function checkName(name: unknown, what: string): string {
+  if (typeof name === 'string' && /^(?!\.\.?$)[\w.-]+$/.test(name) && name.length <= topicLengthMax) return name;
+  throw invalidApp(
+    `${what} is ${JSON.stringify(name)}; use up to ${topicLengthMax} letters, digits, dots, hyphens and underscores`,
+  );
+}
+
+export function internalTopic(appId: string, name: string, role: 'changelog' | 'repartition' | 'detour'): string {
+  return `${appId}-${name}-${role}`;
+}

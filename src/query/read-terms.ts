@@ -1,0 +1,66 @@
+import { StillwellError } from '../model/errors.ts';
+import { limits } from '../model/limits.ts';
+import { parsePosition } from '../model/position.ts';
+import type { PartitionOffset } from '../model/record.ts';
+import type { StorePlan } from '../plan/plan.ts';
+import { describeLag, type Wanted } from '../runtime/barriers.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { ReadOptions } from './answers.ts';
+
+/** What a read demands of each partition that it asks. */
+export interface ReadTerms {
+  readonly after: readonly PartitionOffset[];
+  readonly fresh: boolean;
+  /** A time of `performance.now()`. */
+  readonly deadline: number;
+}
+
+/** Looking up the barriers takes a few requests even when nothing lags. */
+const barrierMsMin = 250;
+
+export function demandsFresh({ consistency, maxLag }: ReadOptions): boolean {
+  return consistency === 'active' || maxLag !== undefined;
+}
+
+/** Waits until the input named by `after` has reached the store's own tasks. */
+export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadOptions): Promise<ReadTerms> {
+  const timeoutMs = options.timeoutMs ?? limits.readTimeoutMsDefault;
+  const terms = { after: [], fresh: demandsFresh(options), deadline: performance.now() + timeoutMs };
+  if (!options.after?.length) return terms;
+
+  const offsets = options.after.flatMap((text) => (text === 'now' ? [] : offsetsOf(runtime, text)));
+  const wanted: Wanted[] = options.after.includes('now') ? [offsets, 'now'] : [offsets];
+  const timeUp = new AbortController();
+  let cause = 'the log did not answer';
+  const timer = setTimeout(
+    () => timeUp.abort(new StillwellError('UNAVAILABLE', `${cause}; try again, or pass a longer timeout`)),
+    Math.max(timeoutMs, barrierMsMin),
+  );
+  const onLag = (behind: PartitionOffset): void => {
+    cause = describeLag(behind);
+    runtime.hurry();
+  };
+  try {
+    const after: PartitionOffset[] = [];
+    for (const input of wanted)
+      after.push(...(await runtime.barriers.resolve(store.inputs, input, { signal: timeUp.signal, onLag })));
+    return { ...terms, after };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function offsetsOf({ env: { plan, log, layout } }: Runtime, position: string): PartitionOffset[] {
+  const offsets = parsePosition(log.id, position);
+  const foreign = offsets.find(
+    ({ topic, partition }) => !plan.inputs.has(topic) || partition >= layout.topic(topic).partitions,
+  );
+  if (foreign === undefined) return offsets;
+  const place = `partition ${foreign.partition} of topic ${foreign.topic}`;
+  throw new StillwellError('BAD_REQUEST', `after names ${place}, which this app does not read`);
+}
+
+/** The part of a question that every kind shares. */
+export function placeOf({ name }: StorePlan, partition: number, { after, fresh }: ReadTerms) {
+  return { store: name, partition, after: after.filter((offset) => offset.partition === partition), fresh };
+}

@@ -1,0 +1,88 @@
+import { messageOf, StillwellError } from '../model/errors.ts';
+import { Peers } from '../peers/peers.ts';
+import type { StorePlan } from '../plan/plan.ts';
+import { pollDelayMs } from '../runtime/barriers.ts';
+import { within } from '../runtime/patience.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { answerLocally, localStatuses } from './local-copy.ts';
+import { type Answer, fromWire, peerRequest, type Question, type Rows, type TaskStatus, toWire } from './questions.ts';
+
+/** A forward gets this long even when the read will not wait, or `timeout=0` would fail on every other instance. */
+const forwardMsMin = 250;
+const statusMsMax = 1000;
+
+/** Takes a question to its partition's owner, and answers those of other instances. */
+export class Router {
+  readonly #runtime: Runtime;
+  readonly #origin: string;
+  readonly #peers: Peers;
+  #isClosed = false;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#origin = `${runtime.env.plan.appId} ${runtime.env.log.id}`;
+    this.#peers = new Peers(this.#origin);
+  }
+
+  /** Asks until someone knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */
+  async ask(store: StorePlan, question: Question, deadline: number): Promise<Rows> {
+    const runtime = this.#runtime;
+    for (const startedAt = performance.now(); ; ) {
+      let answer = answerLocally(runtime, store, question);
+      if (answer.kind === 'rows') return answer;
+      const owner = runtime.member?.hosts.ownerOf(store.name, question.partition);
+      if (owner !== undefined && owner !== runtime.env.url) {
+        answer = await this.#forward(owner, store, question, deadline);
+        if (answer.kind === 'rows') return answer;
+      }
+      const leftMs = deadline - performance.now();
+      if (leftMs <= 0 || this.#isClosed) {
+        const cause = `partition ${question.partition} of store ${store.name} ${answer.reason}`;
+        throw new StillwellError('UNAVAILABLE', `${cause}; try again, or pass a longer timeout`);
+      }
+      if (runtime.hostOf(store, question.partition) === undefined) runtime.member?.refresh();
+      await runtime.changed.wait(Math.min(pollDelayMs(startedAt), leftMs));
+    }
+  }
+
+  /** An instance's tasks; undefined when it cannot be reached. */
+  async statusesOf(url: string): Promise<TaskStatus[] | undefined> {
+    if (url === this.#runtime.env.url) return localStatuses(this.#runtime);
+    const asked = this.#peers.ask(url, { kind: 'status' }) as Promise<TaskStatus[] | undefined>;
+    return within(asked, statusMsMax, () => undefined).catch(() => undefined);
+  }
+
+  /** It never forwards again and never waits, so one slow question holds up no other in its request. */
+  answerPeer(request: unknown): { answers: unknown[] } {
+    if (!peerRequest.Check(request) || request.origin !== this.#origin) {
+      throw new StillwellError('BAD_REQUEST', 'this route serves only the other instances of this app');
+    }
+    const runtime = this.#runtime;
+    const answers = request.questions.map((question): Answer | TaskStatus[] => {
+      if (question.kind === 'status') return localStatuses(runtime);
+      const store = runtime.env.plan.stores.get(question.store);
+      if (store === undefined)
+        return { kind: 'unknown', reason: 'is not in the version of the app that its owner runs' };
+      return toWire(answerLocally(runtime, store, question), store.value.textual);
+    });
+    return { answers };
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.#peers.close();
+  }
+
+  async #forward(url: string, store: StorePlan, question: Question, deadline: number): Promise<Answer> {
+    const failed = (cause: string): Answer => ({
+      kind: 'unknown',
+      reason: `is on ${url}, which gave no answer: ${cause}`,
+    });
+    try {
+      const asked = this.#peers.ask(url, question).then((answer) => fromWire(answer as Answer, store.value.textual));
+      return await within(asked, Math.max(deadline - performance.now(), forwardMsMin), () => failed('the time was up'));
+    } catch (error) {
+      return failed(messageOf(error));
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import type { Batch, Task } from '../engine/task.ts';
+import type { Membership } from '../log/group.ts';
+import { CommitRefusedError, type Writer } from '../log/log.ts';
+import { messageOf, StillwellError } from '../model/errors.ts';
+import { partitionId } from '../model/record.ts';
+import { checkpointWrite } from './checkpoints.ts';
+import { combineWrites } from './combine-writes.ts';
+import { type Environment, writerIds } from './environment.ts';
+import type { HostedTask } from './hosted-task.ts';
+import { outlast, pause } from './patience.ts';
+import { Pulse } from './pulse.ts';
+
+export interface Sealed {
+  readonly hosted: HostedTask;
+  readonly task: Task;
+  readonly batch: Batch;
+}
+
+export interface CommitHooks {
+  readonly tasks: ReadonlyMap<string, HostedTask>;
+  readonly member: () => Membership | undefined;
+  /** Whether the next commit should not wait for the interval. */
+  readonly isUrgent: () => boolean;
+  readonly onSealed: (sealed: readonly Sealed[]) => void;
+  readonly onPublished: (sealed: readonly Sealed[]) => void;
+  /** The log will never take this task's writes. */
+  readonly onRefused: (hosted: HostedTask, error: StillwellError) => void;
+}
+
+/** Keeps a failure that repeats from spinning. */
+const failurePauseMs = 100;
+
+/** Commits all tasks' work, one transaction at a time, while they go on processing. */
+export class Committer {
+  readonly #env: Environment;
+  readonly #hooks: CommitHooks;
+  readonly #signal: AbortSignal;
+  readonly #stirred = new Pulse();
+  #drains: (() => void)[] = [];
+
+  constructor(env: Environment, hooks: CommitHooks, signal: AbortSignal) {
+    this.#env = env;
+    this.#hooks = hooks;
+    this.#signal = signal;
+    signal.addEventListener('abort', () => this.wake());
+  }
+
+  /** Fences whoever wrote from this address before. */
+  claim(): Promise<Writer> {
+    const { log, plan, url, logger } = this.#env;
+    return outlast(() => log.claim(writerIds(plan.appId, url).tasks), logger, this.#signal);
+  }
+
+  wake(): void {
+    this.#stirred.notify();
+  }
+
+  /** Resolves once what has been processed so far is committed, or its commit has failed. */
+  drain(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#drains.push(resolve);
+      this.wake();
+    });
+  }
+
+  /** The interval runs from the last commit's start, so a write to an idle app is committed at once. */
+  async run(firstWriter: Writer): Promise<void> {
+    let writer = firstWriter;
+    for (let dueAt = 0; !this.#signal.aborted; ) {
+      const member = this.#hooks.member();
+      const busy = member ? [...this.#hooks.tasks.values()].filter(({ task }) => task?.hasWork) : [];
+      const waitMs = busy.length === 0 ? Number.POSITIVE_INFINITY : dueAt - performance.now();
+      if (this.#drains.length === 0 && waitMs > 0 && (busy.length === 0 || !this.#hooks.isUrgent())) {
+        await this.#stirred.wait(waitMs);
+        continue;
+      }
+      const drains = this.#drains;
+      this.#drains = [];
+      if (member && busy.length > 0) {
+        dueAt = performance.now() + this.#env.commitIntervalMs;
+        writer = await this.#commit(busy, member, writer);
+      }
+      for (const resolve of drains) resolve();
+    }
+  }
+
+  async #commit(busy: readonly HostedTask[], member: Membership, writer: Writer): Promise<Writer> {
+    const sealed = busy.map(
+      (hosted): Sealed => ({ hosted, task: hosted.task as Task, batch: (hosted.task as Task).seal() }),
+    );
+    this.#hooks.onSealed(sealed);
+    const writes = sealed.flatMap(({ hosted, batch }) => [
+      ...batch.writes,
+      checkpointWrite(this.#env, hosted.partition, batch.checkpoint),
+    ]);
+    // Every task commits its offsets, moved or not: they are what the group fences.
+    const offsets = sealed.flatMap(({ hosted, batch }) => hosted.offsetsOf(batch.checkpoint));
+    let ends: Map<string, number>;
+    try {
+      const written = await writer.commit({
+        writes: combineWrites(writes, this.#env.layout),
+        progress: { member, offsets },
+      });
+      ends = new Map(written.map((end) => [partitionId(end), end.offset]));
+    } catch (error) {
+      return this.#recover(sealed, error);
+    }
+    // A crash here leaves the stores behind the log, and replay closes the gap.
+    for (const { hosted, task, batch } of sealed) hosted.publish(task, batch, ends);
+    this.#hooks.onPublished(sealed);
+    return writer;
+  }
+
+  /** A new claim settles the transaction one way or the other, and the tasks then learn which from the log. */
+  #recover(sealed: readonly Sealed[], error: unknown): Promise<Writer> {
+    if (!(error instanceof StillwellError) || error.code === 'CLOSED') throw error;
+    this.#env.logger.warn(
+      { code: error.code, cause: messageOf(error) },
+      'a commit failed; its work will be done again',
+    );
+    const claimed = pause(failurePauseMs, this.#signal).then(() => this.claim());
+    for (const { hosted, task, batch } of sealed) {
+      if (hosted.task !== task) continue;
+      hosted.restart(claimed);
+      const isRefused = error instanceof CommitRefusedError && batch.writes.some(({ topic }) => topic === error.topic);
+      if (isRefused) this.#hooks.onRefused(hosted, error);
+    }
+    return claimed;
+  }
+}

@@ -1,0 +1,39 @@
+import type { Log } from '../log/log.ts';
+import type { Logger } from '../model/logger.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { StoreFolder } from '../state/row-source.ts';
+import type { Layout } from './layout.ts';
+
+/** How an instance's buffer memory is shared out. A full buffer holds up the stage before it. */
+export interface Budget {
+  readonly fetchedBytes: number;
+  readonly openBytes: number;
+  readonly committedBytes: number;
+  readonly cachedBytes: number;
+}
+
+export function budgetOf(bufferBytes: number): Budget {
+  const eighth = bufferBytes / 8;
+  return { fetchedBytes: eighth, openBytes: eighth, committedBytes: 3 * eighth, cachedBytes: 3 * eighth };
+}
+
+/** What every part of a runtime shares. */
+export interface Environment {
+  readonly plan: Plan;
+  readonly log: Log;
+  readonly layout: Layout;
+  readonly folder: StoreFolder;
+  readonly logger: Logger;
+  /** Where other instances reach this one. */
+  readonly url: string;
+  readonly commitIntervalMs: number;
+  readonly sessionTimeoutMs: number;
+  readonly budget: Budget;
+  /** Ends the instance, for what no retry can mend. */
+  readonly fail: (error: unknown) => void;
+}
+
+/** An instance that starts again at the same address takes the same ids, and so fences its predecessor. */
+export function writerIds(appId: string, url: string): { readonly tasks: string; readonly writes: string } {
+  return { tasks: `${appId}-tasks-${url}`, writes: `${appId}-writes-${url}` };
+}

@@ -1,0 +1,117 @@
+import type { Replica } from '../state/replica.ts';
+import type { Environment } from './environment.ts';
+import type { HostedTask } from './hosted-task.ts';
+import { Pulse } from './pulse.ts';
+
+/** Bounds the changelog tail that a crash leaves to replay. */
+const flushIntervalMs = 5000;
+/** LMDB commits much larger than this slow down out of proportion. */
+const flushRowsMax = 100_000;
+/** How often a store records that it is still at its changelog's end. */
+const restampIntervalMs = 3_600_000;
+
+/** Keeps the buffers within the budget, by writing committed rows to LMDB and forgetting decoded values. */
+export class Memory {
+  readonly #env: Environment;
+  readonly #tasks: ReadonlyMap<string, HostedTask>;
+  readonly #onRoom: () => void;
+  readonly #stirred = new Pulse();
+  readonly #flushed = new Pulse();
+  #flushingBytes = 0;
+  #hasEnded = false;
+
+  constructor(env: Environment, tasks: ReadonlyMap<string, HostedTask>, onRoom: () => void) {
+    this.#env = env;
+    this.#tasks = tasks;
+    this.#onRoom = onRoom;
+  }
+
+  get isOpenFull(): boolean {
+    let bytes = 0;
+    for (const { task } of this.#tasks.values()) bytes += task?.openBytes ?? 0;
+    return bytes > this.#env.budget.openBytes;
+  }
+
+  get isCommittedFull(): boolean {
+    return this.#bufferedBytes() + this.#flushingBytes > this.#env.budget.committedBytes;
+  }
+
+  /** For a restore, which fills the committed buffers directly. */
+  async room(): Promise<void> {
+    this.#stirred.notify();
+    while (this.isCommittedFull && !this.#hasEnded) await this.#flushed.wait();
+  }
+
+  /** Follows each commit, which is when values can be forgotten. */
+  trim(): void {
+    this.#stirred.notify();
+    const stores = [...this.#tasks.values()].flatMap(({ task }) => [...(task?.stores.values() ?? [])]);
+    let excess = stores.reduce((sum, store) => sum + store.cachedBytes, -this.#env.budget.cachedBytes);
+    if (excess <= 0) return;
+    for (const store of stores.sort((a, b) => b.cachedBytes - a.cachedBytes)) {
+      excess -= store.cachedBytes;
+      store.evict();
+      excess += store.cachedBytes;
+      if (excess <= 0) return;
+    }
+  }
+
+  /** Flushes one store at a time, since LMDB's commits share libuv's few threads with everything else. */
+  async run(signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => this.#stirred.notify());
+    try {
+      for (let dueAt = performance.now() + flushIntervalMs, due: Replica[] = []; !signal.aborted; ) {
+        if (due.length === 0 && performance.now() >= dueAt) {
+          dueAt = performance.now() + flushIntervalMs;
+          due = this.#restamped();
+        }
+        const replica = this.#overfull() ?? due.pop();
+        if (replica === undefined) await this.#stirred.wait(dueAt - performance.now());
+        else await this.#flush(replica);
+      }
+    } finally {
+      this.#hasEnded = true;
+      this.#flushed.notify();
+    }
+  }
+
+  async #flush(replica: Replica): Promise<void> {
+    this.#flushingBytes = replica.bufferedBytes;
+    await replica.flush();
+    this.#flushingBytes = 0;
+    this.#flushed.notify();
+    this.#onRoom();
+  }
+
+  /** Flushing starts at half the budget, so that processing seldom has to wait for it. */
+  #overfull(): Replica | undefined {
+    const replicas = this.#replicas();
+    if (this.#bufferedBytes() <= this.#env.budget.committedBytes / 2) {
+      return replicas.find(({ bufferedRows }) => bufferedRows >= flushRowsMax);
+    }
+    return replicas.reduce((a, b) => (b.bufferedBytes > a.bufferedBytes ? b : a));
+  }
+
+  #restamped(): Replica[] {
+    const nowMs = Date.now();
+    for (const { task, replicas } of this.#tasks.values()) {
+      for (const replica of task ? replicas.values() : []) {
+        // After a longer stall, the task may have been another member's meanwhile.
+        const ageMs = nowMs - replica.currentAtMs;
+        if (ageMs > restampIntervalMs && ageMs < 2 * restampIntervalMs) replica.currentAtMs = nowMs;
+      }
+    }
+    return this.#replicas();
+  }
+
+  #replicas(): Replica[] {
+    return [...this.#tasks.values()].flatMap(({ replicas }) => [...replicas.values()]);
+  }
+
+  #bufferedBytes(): number {
+    let bytes = 0;
+    for (const { replicas } of this.#tasks.values())
+      for (const replica of replicas.values()) bytes += replica.bufferedBytes;
+    return bytes;
+  }
+}

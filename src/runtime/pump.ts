@@ -1,0 +1,120 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Input } from '../engine/input.ts';
+import type { Task } from '../engine/task.ts';
+import type { Reader } from '../log/log.ts';
+import { hasCode, StillwellError } from '../model/errors.ts';
+import type { Environment } from './environment.ts';
+import type { HostedTask } from './hosted-task.ts';
+import { Pulse } from './pulse.ts';
+
+/** Lookups share the thread, so processing yields this often. */
+const sliceMs = 2;
+const recordsPerLookAtClock = 64;
+const fetchBytesMin = 16 * 1024;
+const fetchBytesMax = 1024 * 1024;
+
+export interface PumpHooks {
+  /** Whether the buffers downstream have no room. */
+  readonly isBlocked: () => boolean;
+  readonly onSlice: () => void;
+}
+
+/** Fetches the tasks' input and runs them over it, in turn. */
+export class Pump {
+  readonly #env: Environment;
+  readonly #hooks: PumpHooks;
+  readonly #reader: Reader;
+  /** The tasks that may have something to do, in the order of their turns. */
+  readonly #runnable = new Set<HostedTask>();
+  readonly #consumed = new WeakMap<Task, Pulse>();
+  #inputCount = 0;
+  #isRunning = false;
+
+  constructor(env: Environment, hooks: PumpHooks) {
+    this.#env = env;
+    this.#hooks = hooks;
+    this.#reader = env.log.reader();
+  }
+
+  get isIdle(): boolean {
+    return this.#runnable.size === 0;
+  }
+
+  /** Feeds a task until `signal` aborts. */
+  attach(hosted: HostedTask, task: Task, signal: AbortSignal): void {
+    const consumed = new Pulse();
+    this.#consumed.set(task, consumed);
+    signal.addEventListener('abort', () => consumed.notify());
+    for (const input of task.inputs) {
+      this.#inputCount++;
+      this.#feed(hosted, input, consumed, signal)
+        .catch((error: unknown) => (signal.aborted ? undefined : this.#onReadFailure(hosted, task, error)))
+        .finally(() => this.#inputCount--);
+    }
+  }
+
+  /** Gives a task a turn, or with none given, goes on after a block. */
+  wake(hosted?: HostedTask): void {
+    if (hosted !== undefined) this.#runnable.add(hosted);
+    if (this.#isRunning) return;
+    this.#isRunning = true;
+    this.#loop().catch(this.#env.fail);
+  }
+
+  async #feed(hosted: HostedTask, { plan, queue }: Input, consumed: Pulse, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      // One fetch is processed while the next arrives. An empty input may always fetch, or its task could starve.
+      const share = this.#env.budget.fetchedBytes / this.#inputCount / 2;
+      const bytesMax = Math.floor(Math.min(Math.max(share, fetchBytesMin), fetchBytesMax));
+      if (queue.waitingBytes > bytesMax) {
+        await consumed.wait();
+        continue;
+      }
+      const offset = queue.fetchOffset;
+      const wait = offset >= queue.stableEnd;
+      queue.push(
+        await this.#reader.read({ topic: plan.topic, partition: hosted.partition, offset, bytesMax, wait, signal }),
+      );
+      this.wake(hosted);
+    }
+  }
+
+  async #loop(): Promise<void> {
+    do {
+      await setImmediate();
+      if (this.#hooks.isBlocked()) break;
+      this.#slice();
+      this.#hooks.onSlice();
+    } while (this.#runnable.size > 0);
+    this.#isRunning = false;
+  }
+
+  #slice(): void {
+    const endsAt = performance.now() + sliceMs;
+    const nowMs = Date.now();
+    for (const hosted of this.#runnable) {
+      this.#runnable.delete(hosted);
+      const { task } = hosted;
+      if (task === undefined || task.stopped !== undefined || hosted.tenure !== 'held') continue;
+      let hasMore: boolean;
+      do hasMore = task.run(recordsPerLookAtClock, nowMs) === recordsPerLookAtClock;
+      while (hasMore && performance.now() < endsAt);
+      if (hasMore) this.#runnable.add(hosted);
+      if (task.stopped !== undefined) this.stop(hosted, task, task.stopped);
+      this.#consumed.get(task)?.notify();
+      if (performance.now() >= endsAt) return;
+    }
+  }
+
+  /** The task takes no more input. Its state stays readable, and the others go on. */
+  stop({ id }: HostedTask, task: Task, error: StillwellError): void {
+    task.stopped = error;
+    this.#env.logger.error({ task: id, code: error.code, cause: error.message, err: error.cause }, 'a task stopped');
+  }
+
+  #onReadFailure(hosted: HostedTask, task: Task, error: unknown): void {
+    if (hasCode(error, 'CLOSED')) return;
+    if (error instanceof StillwellError) this.stop(hosted, task, error);
+    else this.#env.fail(error);
+  }
+}

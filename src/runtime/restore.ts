@@ -1,0 +1,67 @@
+import type { Reader } from '../log/log.ts';
+import { readThrough } from '../log/read-through.ts';
+import { StillwellError } from '../model/errors.ts';
+import { textOf } from '../model/payload.ts';
+import type { StorePlan } from '../plan/plan.ts';
+import { Replica } from '../state/replica.ts';
+import type { Environment } from './environment.ts';
+
+export interface Restoring {
+  readonly reader: Reader;
+  readonly signal: AbortSignal;
+  /** Resolves once the committed buffers have room. */
+  readonly room: () => Promise<void>;
+}
+
+export function openReplica({ folder, layout }: Environment, store: StorePlan, partition: number): Replica {
+  const durable = folder.open(store.name, partition, store.value.textual);
+  return new Replica(durable, layout.topic(store.changelog).id, Date.now());
+}
+
+/** Refuses local state that is no prefix of this changelog, since replaying onto it would mix two histories. */
+export function checkReplica(env: Environment, store: StorePlan, replica: Replica, end: number): void {
+  if (replica.changelogId === env.layout.topic(store.changelog).id && replica.offset <= end) return;
+  throw new StillwellError(
+    'STATE_MISMATCH',
+    `the state folder holds store ${store.name} as built from another ${store.changelog} than this log's; ` +
+      "check --brokers, or pass another --state-dir, or delete the folder's stores to rebuild them from this log",
+  );
+}
+
+/** Compaction drops a tombstone in time, and a replica that missed it would keep the row for ever. */
+export function mayHaveMissedDeletes(
+  { layout }: Environment,
+  store: StorePlan,
+  replica: Replica,
+  end: number,
+): boolean {
+  // One offset behind is its own commit's marker.
+  const isBehind = replica.offset > 0 && end - replica.offset > 1;
+  return isBehind && Date.now() - replica.currentAtMs > layout.topic(store.changelog).tombstoneRetentionMs / 2;
+}
+
+/** Replays the changelog from where the replica stands up to `end`, and says how many records that took. */
+export async function replay(
+  store: StorePlan,
+  partition: number,
+  replica: Replica,
+  end: number,
+  { reader, signal, room }: Restoring,
+): Promise<number> {
+  const startedAtMs = Date.now();
+  const from = { topic: store.changelog, partition, offset: replica.offset };
+  let count = 0;
+  for await (const { records, nextOffset } of readThrough(reader, from, end, signal)) {
+    signal.throwIfAborted();
+    for (let record = records.next(); record !== undefined; record = records.next(), count++) {
+      const { key, value, timestamp } = record;
+      if (key === null) continue;
+      const kept = value && (store.value.textual ? textOf(value) : value.slice());
+      replica.apply(store.key.order.encode(store.key.restore(key)), { value: kept, timestamp });
+    }
+    replica.offset = nextOffset;
+    await room();
+  }
+  replica.currentAtMs = startedAtMs;
+  return count;
+}

@@ -1,0 +1,179 @@
+import type { Codec, StoreKey } from '../model/codec.ts';
+import { DataError, StillwellError } from '../model/errors.ts';
+import type { Row } from '../model/record.ts';
+import { overlay } from './overlay.ts';
+import type { Entry, KeyRange, RowSource } from './row-source.ts';
+import { SortedMap } from './sorted-map.ts';
+
+/** A key's decoded value, null while it has none. It is valid until the current step ends. */
+export interface Cell<V> {
+  readonly key: StoreKey;
+  readonly value: V | null;
+  readonly timestamp: number;
+}
+
+interface Slot<V> {
+  readonly key: StoreKey;
+  value: V | null;
+  timestamp: number;
+  /** The value at the last savepoint. */
+  saved: Row;
+  /** The value for the savepoint being made. */
+  encoded: Row | undefined;
+  touched: boolean;
+  written: boolean;
+  /** The batch that takes `saved` to the log. The slot must stay until that one is published. */
+  batch: number;
+}
+
+const absent: Row = { value: null, timestamp: 0 };
+/** What a slot costs beyond its key and value. A value counts three times: once encoded, twice decoded. */
+const slotOverheadBytes = 240;
+
+export interface StoreShape<V> {
+  readonly name: string;
+  readonly value: Codec<V>;
+  readonly rowBytesMax: number;
+}
+
+/**
+ * A store as operators see it: decoded values over the committed rows. Values are encoded once per savepoint,
+ * not once per record, and a rollback returns to the last savepoint.
+ */
+export class OpenStore<V> {
+  readonly #shape: StoreShape<V>;
+  readonly #committed: RowSource;
+  #slots = new SortedMap<Slot<V>>();
+  /** Handed out since the last savepoint, and so perhaps changed in place. */
+  #touched: Slot<V>[] = [];
+  #unsealed: Slot<V>[] = [];
+  #openBatch = 1;
+  #publishedBatch = 0;
+  /** Estimates of the memory that all slots take, and of the part that the next batch needs. */
+  cachedBytes = 0;
+  openBytes = 0;
+
+  constructor(shape: StoreShape<V>, committed: RowSource) {
+    this.#shape = shape;
+    this.#committed = committed;
+  }
+
+  cell(key: StoreKey): Cell<V> {
+    return this.#touch(this.#slots.get(key) ?? this.#load(key, this.#committed.get(key) ?? absent));
+  }
+
+  /** The first `limit` cells of a range that have a value. */
+  cells(range: KeyRange, limit = Number.POSITIVE_INFINITY): Cell<V>[] {
+    const found: Entry<Slot<V> | Row>[] = [];
+    for (const entry of overlay(this.#slots.range(range), this.#committed.range(range), range.reverse)) {
+      if (entry[1].value !== null && found.push(entry) >= limit) break;
+    }
+    return found.map(([key, item]) => this.#touch('saved' in item ? item : this.#load(key, item)));
+  }
+
+  /** The store keeps `value` itself. Null deletes. */
+  write(cell: Cell<V>, value: V | null, timestamp: number): void {
+    const slot = cell as Slot<V>;
+    if (!slot.written && slot.batch !== this.#openBatch) this.openBytes += sizeOf(slot);
+    slot.value = value;
+    slot.timestamp = timestamp;
+    slot.written = true;
+  }
+
+  /** The half of a savepoint that can fail. */
+  encode(): void {
+    for (const slot of this.#touched) if (slot.written) slot.encoded = this.#rowOf(slot);
+  }
+
+  save(): void {
+    for (const slot of this.#touched) {
+      if (slot.encoded !== undefined) {
+        this.cachedBytes += 3 * ((slot.encoded.value?.length ?? 0) - (slot.saved.value?.length ?? 0));
+        slot.saved = slot.encoded;
+        if (slot.batch !== this.#openBatch) this.#unsealed.push(slot);
+        slot.batch = this.#openBatch;
+      }
+      release(slot);
+    }
+    this.#touched = [];
+  }
+
+  rollback(): void {
+    for (const slot of this.#touched) {
+      slot.value = this.#decode(slot.saved);
+      slot.timestamp = slot.saved.timestamp;
+      release(slot);
+    }
+    this.#touched = [];
+  }
+
+  /** Gives the rows saved since the last seal, one per key. */
+  seal(): Entry<Row>[] {
+    const rows = this.#unsealed.map((slot): Entry<Row> => [slot.key, slot.saved]);
+    this.#unsealed = [];
+    this.#openBatch++;
+    this.openBytes = 0;
+    return rows;
+  }
+
+  /** Every sealed row is now among the committed ones. */
+  published(): void {
+    this.#publishedBatch = this.#openBatch - 1;
+  }
+
+  /** Forgets the values that the committed rows can give back. */
+  evict(): void {
+    const slots = this.#slots.items.values();
+    this.#slots = new SortedMap();
+    this.cachedBytes = 0;
+    for (const slot of slots) if (slot.touched || slot.batch > this.#publishedBatch) this.#keep(slot);
+  }
+
+  #touch(slot: Slot<V>): Slot<V> {
+    if (!slot.touched) this.#touched.push(slot);
+    slot.touched = true;
+    return slot;
+  }
+
+  #load(key: StoreKey, saved: Row): Slot<V> {
+    const { timestamp } = saved;
+    const value = this.#decode(saved);
+    return this.#keep({ key, value, timestamp, saved, encoded: undefined, touched: false, written: false, batch: 0 });
+  }
+
+  #keep(slot: Slot<V>): Slot<V> {
+    this.#slots.set(slot.key, slot);
+    this.cachedBytes += sizeOf(slot);
+    return slot;
+  }
+
+  #decode(row: Row): V | null {
+    return row.value === null ? null : this.#shape.value.restore(row.value);
+  }
+
+  #rowOf({ key, value, timestamp }: Slot<V>): Row {
+    if (value === null) return { value: null, timestamp };
+    const { name, rowBytesMax } = this.#shape;
+    try {
+      const encoded = this.#shape.value.encode(value);
+      // The first test spares small rows the count of their bytes.
+      if (3 * (key.length + encoded.length) > rowBytesMax && key.length + Buffer.byteLength(encoded) > rowBytesMax) {
+        const reason = `a row of store ${name} is over the ${rowBytesMax} bytes that its changelog takes`;
+        throw new StillwellError('RECORD_TOO_LARGE', `${reason}; keep less under one key`);
+      }
+      return { value: encoded, timestamp };
+    } catch (cause) {
+      if (!(cause instanceof DataError)) throw cause;
+      throw new StillwellError('INVALID_DATA', `store ${name} cannot hold the value: ${cause.message}`, { cause });
+    }
+  }
+}
+
+function sizeOf({ key, saved }: Slot<unknown>): number {
+  return slotOverheadBytes + key.length + 3 * (saved.value?.length ?? 0);
+}
+
+function release(slot: Slot<unknown>): void {
+  slot.touched = slot.written = false;
+  slot.encoded = undefined;
+}

@@ -1,0 +1,83 @@
+import type { StoreKey } from '../model/codec.ts';
+import type { Row } from '../model/record.ts';
+import { overlay } from './overlay.ts';
+import type { DurableStore, Entry, KeyRange, RowSource } from './row-source.ts';
+import { SortedMap } from './sorted-map.ts';
+
+/** What a buffered row costs beyond its key and value: a Map slot, two objects and a number. */
+const rowOverheadBytes = 140;
+
+/**
+ * One partition of a store, as committed: exactly its changelog up to `offset`. The latest rows wait in a
+ * buffer, because writing to LMDB is the slowest stage and a hot key need go there only once.
+ */
+export class Replica implements RowSource {
+  readonly #durable: DurableStore;
+  #buffer = new SortedMap<Row>();
+  /** Stays readable until LMDB shows its rows. */
+  #flushing: SortedMap<Row> | undefined;
+  #flushed: Promise<void> = Promise.resolve();
+  /** Names the changelog that its rows came from. */
+  readonly changelogId: string;
+  offset: number;
+  /** When it was last known to be at the changelog's end. */
+  currentAtMs: number;
+  bufferedBytes = 0;
+
+  constructor(durable: DurableStore, changelogId: string, nowMs: number) {
+    this.#durable = durable;
+    this.changelogId = durable.stamp?.changelogId ?? changelogId;
+    this.offset = durable.stamp?.offset ?? 0;
+    this.currentAtMs = durable.stamp?.currentAtMs ?? nowMs;
+  }
+
+  get bufferedRows(): number {
+    return this.#buffer.items.size;
+  }
+
+  get(key: StoreKey): Row | undefined {
+    const row = this.#buffer.get(key) ?? this.#flushing?.get(key) ?? this.#durable.get(key);
+    return row?.value === null ? undefined : row;
+  }
+
+  *range(range: KeyRange): Generator<Entry<Row>> {
+    const durable = this.#durable.range(range);
+    const older = this.#flushing ? overlay(this.#flushing.range(range), durable, range.reverse) : durable;
+    for (const entry of overlay(this.#buffer.range(range), older, range.reverse)) {
+      if (entry[1].value !== null) yield entry;
+    }
+  }
+
+  /** The caller moves `offset` in the same turn, so that no flush comes between. */
+  apply(key: StoreKey, row: Row): void {
+    const replaced = this.#buffer.get(key);
+    this.bufferedBytes += replaced ? -(replaced.value?.length ?? 0) : key.length + rowOverheadBytes;
+    this.bufferedBytes += row.value?.length ?? 0;
+    this.#buffer.set(key, row);
+  }
+
+  /** Writes what is buffered to LMDB, after any flush under way. Once one has failed, all do. */
+  flush(): Promise<void> {
+    this.#flushed = this.#flushed.then(() => this.#write());
+    return this.#flushed;
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.flush();
+    } finally {
+      await this.#durable.close();
+    }
+  }
+
+  async #write(): Promise<void> {
+    const { changelogId, offset, currentAtMs } = this;
+    const { stamp } = this.#durable;
+    if (offset === (stamp?.offset ?? 0) && (stamp === undefined || stamp.currentAtMs === currentAtMs)) return;
+    this.#flushing = this.#buffer;
+    this.#buffer = new SortedMap();
+    this.bufferedBytes = 0;
+    await this.#durable.write(this.#flushing.items, { changelogId, offset, currentAtMs });
+    this.#flushing = undefined;
+  }
+}

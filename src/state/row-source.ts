@@ -1,0 +1,53 @@
+import type { StoreKey } from '../model/codec.ts';
+import type { Row } from '../model/record.ts';
+
+/** Keys from `from` up to, but not including, `below`. Null is no upper bound. */
+export interface KeyRange {
+  readonly from: StoreKey;
+  readonly below: StoreKey | null;
+  readonly reverse: boolean;
+}
+
+export type Entry<T> = readonly [key: StoreKey, item: T];
+
+/** An ordered byte store. A range must be used up or abandoned before the next `await` or write. */
+export interface RowSource {
+  get(key: StoreKey): Row | undefined;
+  range(range: KeyRange): Iterable<Entry<Row>>;
+}
+
+/** Says which prefix of which changelog a durable store holds. */
+export interface StoreStamp {
+  readonly changelogId: string;
+  readonly offset: number;
+  /** When the store was last known to be at its changelog's end. */
+  readonly currentAtMs: number;
+}
+
+export interface DurableStore extends RowSource {
+  /** Undefined until the first write. */
+  readonly stamp: StoreStamp | undefined;
+  /** Writes rows, tombstones and the stamp atomically. One write at a time. */
+  write(rows: ReadonlyMap<StoreKey, Row>, stamp: StoreStamp): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where an instance keeps its stores' partitions. */
+export interface StoreFolder {
+  has(store: string, partition: number): boolean;
+  open(store: string, partition: number, textual: boolean): DurableStore;
+  /** The store must be closed. */
+  remove(store: string, partition: number): Promise<void>;
+}
+
+/** The first key after `key`. */
+export function keyAfter(key: StoreKey): StoreKey {
+  return `${key}\0`;
+}
+
+/** The first key after all those that start with `prefix`. */
+export function keyAfterPrefix(prefix: StoreKey): StoreKey | null {
+  let end = prefix.length;
+  while (end > 0 && prefix.charCodeAt(end - 1) === 0xff) end--;
+  return end === 0 ? null : prefix.slice(0, end - 1) + String.fromCharCode(prefix.charCodeAt(end - 1) + 1);
+}

@@ -1,0 +1,74 @@
+import type { StoreKey } from '../model/codec.ts';
+import type { Entry, KeyRange } from './row-source.ts';
+
+const chunkKeysMax = 512;
+
+/** A Map that can be read in key order. Keys are sorted only once a range asks, which most stores never do. */
+export class SortedMap<T> {
+  readonly items = new Map<StoreKey, T>();
+  /** Sorted runs of keys. Short runs keep an insertion from moving every key. */
+  #chunks: StoreKey[][] | undefined;
+  #unsorted: StoreKey[] = [];
+
+  get(key: StoreKey): T | undefined {
+    return this.items.get(key);
+  }
+
+  set(key: StoreKey, item: T): void {
+    const sizeBefore = this.items.size;
+    this.items.set(key, item);
+    if (this.#chunks !== undefined && this.items.size > sizeBefore) this.#unsorted.push(key);
+  }
+
+  *range({ from, below, reverse }: KeyRange): Generator<Entry<T>> {
+    const chunks = this.#sorted();
+    const step = reverse ? -1 : 1;
+    let [index, at] = locate(chunks, reverse ? below : from);
+    if (reverse) at--;
+    for (let chunk = chunks[index]; chunk !== undefined; ) {
+      for (; at >= 0 && at < chunk.length; at += step) {
+        const key = chunk[at] as StoreKey;
+        if (key < from || (below !== null && key >= below)) return;
+        yield [key, this.items.get(key) as T];
+      }
+      index += step;
+      chunk = chunks[index];
+      at = reverse ? (chunk?.length ?? 0) - 1 : 0;
+    }
+  }
+
+  #sorted(): StoreKey[][] {
+    if (this.#chunks === undefined) {
+      const keys = [...this.items.keys()].sort();
+      this.#chunks = [keys.slice(0, chunkKeysMax)];
+      for (let at = chunkKeysMax; at < keys.length; at += chunkKeysMax) {
+        this.#chunks.push(keys.slice(at, at + chunkKeysMax));
+      }
+    }
+    for (let key = this.#unsorted.pop(); key !== undefined; key = this.#unsorted.pop()) {
+      const [index, at] = locate(this.#chunks, key);
+      const chunk = this.#chunks[index] as StoreKey[];
+      chunk.splice(at, 0, key);
+      if (chunk.length > chunkKeysMax) this.#chunks.splice(index + 1, 0, chunk.splice(chunkKeysMax / 2));
+    }
+    return this.#chunks;
+  }
+}
+
+/** The chunk, and the place in it, where `key` is or would go. Null is after every key. */
+function locate(chunks: readonly StoreKey[][], key: StoreKey | null): [number, number] {
+  const precedes = (other: StoreKey | undefined): boolean => key === null || (other as StoreKey) < key;
+  const index = countWhile(chunks.length - 1, (at) => precedes(chunks[at]?.at(-1)));
+  const chunk = chunks[index] as StoreKey[];
+  return [index, countWhile(chunk.length, (at) => precedes(chunk[at]))];
+}
+
+function countWhile(length: number, holds: (at: number) => boolean): number {
+  let low = 0;
+  for (let high = length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (holds(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
