@@ -9,6 +9,13 @@ export async function docs(scope: FastifyInstance, { document }: { document: obj
     routePrefix: '/docs',
     indexPrefix: scope.prefix,
     uiConfig: { layout: 'BaseLayout' },
+    uiHooks: {
+      // The viewer's own copy of the spec would pass through a host's `preSerialization` hooks.
+      onRequest(request, reply, done) {
+        if (request.routeOptions.url?.endsWith('/docs/json')) reply.redirect('../openapi.json');
+        else done();
+      },
+    },
     theme: { title: 'Stillwell API' },
   });
 }
