@@ -1,10 +1,11 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { quoted } from '../ingest/refusal.ts';
 import { StillwellError } from '../model/errors.ts';
 import { parseJson } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import { textOf } from '../model/payload.ts';
 import { inField } from './field.ts';
-import { badRequest, Problem, quoted, sendProblem } from './problem.ts';
+import { badRequest, Problem, sendProblem } from './problem.ts';
 
 /** Bodies reach the operations as bytes. Both settings end at `scope`, so a host server keeps its own. */
 export function acceptBodies(scope: FastifyInstance): void {

@@ -1,6 +1,6 @@
+import { quoted } from '../ingest/refusal.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Plan, StorePlan } from '../plan/plan.ts';
-import { quoted } from './problem.ts';
 
 /** In order of name, so that reordering an app's operators does not change its spec. */
 export function exposedStores(plan: Plan): StorePlan[] {

@@ -41,8 +41,3 @@ export function sendError(reply: FastifyReply, error: unknown, logger: Logger): 
 export function badRequest(detail: string): StillwellError {
   return new StillwellError('BAD_REQUEST', detail);
 }
-
-/** A client's text as a message shows it: quoted, and short. */
-export function quoted(text: string): string {
-  return JSON.stringify(text.length > 100 ? `${text.slice(0, 100)}…` : text);
-}

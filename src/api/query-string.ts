@@ -1,6 +1,7 @@
+import { quoted } from '../ingest/refusal.ts';
 import type { AnyCodec } from '../model/codec.ts';
 import { inField } from './field.ts';
-import { badRequest, quoted } from './problem.ts';
+import { badRequest } from './problem.ts';
 
 /**
  * A URL's parameters, read strictly, because one that is misspelt, repeated or garbled would change the

@@ -1,7 +1,8 @@
 import type { Duplex } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { quoted } from '../ingest/refusal.ts';
 import { limits } from '../model/limits.ts';
-import { Problem, problemType, quoted, sendProblem } from './problem.ts';
+import { Problem, problemType, sendProblem } from './problem.ts';
 
 // Problem documents for the requests that reach no route. In a host server, those are the host's to answer.
 

@@ -1,10 +1,11 @@
 import { Type } from 'typebox';
+import { quoted } from '../../ingest/refusal.ts';
 import type { StorePlan } from '../../plan/plan.ts';
 import type { Lookup } from '../../query/answers.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
 import { inField } from '../field.ts';
 import type { Operation } from '../operation.ts';
-import { badRequest, Problem, quoted } from '../problem.ts';
+import { badRequest, Problem } from '../problem.ts';
 import { readOptions, readParameters } from '../read-options.ts';
 import { keyText, position, stale } from '../schemas/types.ts';
 import { rowSchema, storeViews } from '../store-views.ts';

@@ -1,12 +1,13 @@
 import { type TSchema, Type } from 'typebox';
 import type { Service } from '../../app/service.ts';
+import { quoted } from '../../ingest/refusal.ts';
 import type { NewRecord } from '../../ingest/writes.ts';
 import { isPlainObject } from '../../model/codecs/json-data.ts';
 import { StillwellError } from '../../model/errors.ts';
 import type { SourcePlan } from '../../plan/plan.ts';
 import { readBody, readList } from '../body.ts';
 import type { Operation } from '../operation.ts';
-import { badRequest, quoted } from '../problem.ts';
+import { badRequest } from '../problem.ts';
 import { describedSources, epochMs, orNull, position, sourceTypes } from '../schemas/types.ts';
 
 const receipt = Type.Object({ count: Type.Integer({ description: 'How many records were written.' }), position });
