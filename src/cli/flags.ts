@@ -36,7 +36,11 @@ const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
     parse: last(duration),
   },
   replicationFactor: { value: 'n', help: "of the topics it creates (default: the broker's)", parse: last(wholeNumber) },
-  bufferMib: { value: 'n', help: 'memory for input, write buffers and the cache, in MiB', parse: last(wholeNumber) },
+  bufferMib: {
+    value: 'n',
+    help: 'memory for input, write buffers and the cache, in MiB (default: 256)',
+    parse: last(wholeNumber),
+  },
   load: {
     value: 'topic=file[#key]',
     help: 'load a CSV, JSON or NDJSON file; repeatable; the same content is loaded once',
