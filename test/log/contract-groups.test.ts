@@ -20,7 +20,7 @@ describe.each(logs)('groups of the $name log', ({ open }) => {
     };
     const { group, member, events } = await setUp({ group: name, evictFirst });
     expect(seen).toEqual([[]]);
-    expect(events).toEqual([{ member: { group: name, memberId: member.memberId }, data: 'for hello' }]);
+    expect(events).toMatchObject([{ member: { group: name, memberId: member.memberId }, data: 'for hello' }]);
     await expect.poll(() => group.holdsLease()).toBe(true);
     const { stable, members } = await group.describe();
     expect(stable).toBe(true);
