@@ -95,8 +95,8 @@ Ask any instance; "servedBy" names the one that holds the key:
   ${ports.map((_, at) => lookup(at)).join('\n  ')}
 See who hosts what:
   curl ${urlOf(0)}/cluster/stores/delays-by-origin
-Crash one, and ask again:
-  kill -9 ${instances[2]?.pid}; ${lookup(0)}
+Crash one, and ask for rows of every partition; the answer waits until the others have taken over:
+  kill -9 ${instances[2]?.pid}; curl '${urlOf(0)}/stores/delays-by-origin?limit=5&timeout=30s'
 See members and lag with Kafka's own tool:
   ${groupTool} --bootstrap-server ${brokers} --describe --group flights
 

@@ -1,4 +1,5 @@
 import { launch } from '../launch.ts';
+import { hasCode } from '../model/errors.ts';
 import { createLogger } from '../telemetry/logger.ts';
 import type { Settings } from './flags.ts';
 import { greeting } from './greeting.ts';
@@ -30,5 +31,8 @@ export async function runApp(app: string, settings: Settings, stop: AbortSignal)
     line.end();
     await launched.close();
   }
-  await launched.closed;
+  await launched.closed.catch((error: unknown) => {
+    // Asked to stop, it has no more need of a broker that it was still trying to reach.
+    if (!hasCode(error, 'BROKER_UNREACHABLE')) throw error;
+  });
 }

@@ -1,7 +1,9 @@
 import { execSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { freePort, runCommand, spawnCommand, spawnInstance } from '../support/process.ts';
 import { folderWith, getJson, refusalOf, visitsApp } from './app-folder.ts';
 
@@ -74,6 +76,17 @@ describe('stopping', () => {
     });
     const instance = await spawnInstance('app.ts', [], { cwd });
     await instance.printed('stderr', /importing/);
+    expect(await instance.kill()).toMatchObject({ status: 0, stdout: '' });
+  });
+
+  test('while a broker keeps it waiting', async () => {
+    const silent = createServer((socket) => socket.on('error', () => {})).listen(0, '127.0.0.1');
+    onTestFinished(() => silent.close());
+    await once(silent, 'listening');
+    const connected = once(silent, 'connection');
+    const brokers = `127.0.0.1:${silent.address().port}`;
+    const instance = await spawnInstance('app.ts', ['--brokers', brokers], { cwd: folderWith() });
+    await connected;
     expect(await instance.kill()).toMatchObject({ status: 0, stdout: '' });
   });
 
