@@ -1,0 +1,92 @@
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFailed } from 'vitest';
+import { brokers, uniqueName } from '../support/kafka.ts';
+import { spawnInstance } from '../support/process.ts';
+import { tempDir } from '../support/temp-dir.ts';
+
+/** One of the apps in `apps/`, under an id of its own. */
+export function deploy(name, logArgs = ['--brokers', brokers]) {
+  const id = uniqueName(name);
+  const file = fileURLToPath(new URL(`apps/${name}.mjs`, import.meta.url));
+
+  async function spawn({ stateDir = tempDir(), port, args = [], env = {} } = {}) {
+    const all = [...logArgs, '--state-dir', stateDir, ...(port ? ['--port', String(port)] : []), ...args];
+    const instance = await spawnInstance(file, all, { env: { APP: id, ...env } });
+    onTestFailed(() => console.error(`${instance.url} logged:\n${instance.stderr().slice(-6000)}`));
+    const logged = (message) =>
+      instance
+        .stderr()
+        .split('\n')
+        .slice(0, -1)
+        .filter((line) => line.startsWith('{'))
+        .map((line) => JSON.parse(line))
+        .filter(({ msg }) => msg.includes(message));
+    /** `place` starts another instance at the same address, on the same folder. */
+    return { ...instance, logged, place: { stateDir, port: instance.port } };
+  }
+
+  async function start(options) {
+    const instance = await spawn(options);
+    await instance.ready;
+    return instance;
+  }
+
+  return {
+    id,
+    spawn,
+    start,
+    startMany: (count) => Promise.all(Array.from({ length: count }, () => start())),
+    /** Writes over HTTP, and gives the position. */
+    write: async ({ url }, topic, records) =>
+      (await json(`${url}/topics/${id}-${topic}/records`, { records })).position,
+  };
+}
+
+/** A GET, or with a body a POST. */
+export async function request(url, body) {
+  const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const response = await fetch(url, body && post);
+  return { status: response.status, body: await response.json() };
+}
+
+export async function json(url, body) {
+  const response = await request(url, body);
+  expect(response.status, `${url}: ${JSON.stringify(response.body)}`).toBe(200);
+  return response.body;
+}
+
+export const partitionsOf = async ({ url }, store) => (await json(`${url}/cluster/stores/${store}`)).partitions;
+
+/** Waits until every instance sees the stores running, spread evenly over just these. Gives each store's owners. */
+export async function settled(instances, stores = ['by-user', 'by-page']) {
+  const urls = instances.map(({ url }) => url).sort();
+  const owners = {};
+  const look = async () => {
+    for (const store of stores) {
+      const views = await Promise.all(instances.map((instance) => partitionsOf(instance, store)));
+      owners[store] = views[0].map(({ active }) => active);
+      const running = owners[store].map((active) => ({ active, state: 'running' }));
+      expect(views).toMatchObject(views.map(() => running));
+      const shares = urls.map((url) => owners[store].filter((owner) => owner === url).length);
+      expect([...new Set(owners[store])].sort()).toEqual(urls);
+      expect(Math.max(...shares) - Math.min(...shares)).toBeLessThanOrEqual(1);
+    }
+    return true;
+  };
+  await expect.poll(look, { interval: 100 }).toBe(true);
+  return owners;
+}
+
+/** A whole store as an object, once it shows all input so far. */
+export async function contentsOf({ url }, store) {
+  const { rows } = await json(`${url}/stores/${store}?limit=10000&after=now&timeout=30s&consistency=active`);
+  return Object.fromEntries(rows.map(({ key, value }) => [key, value]));
+}
+
+export const range = (length) => Array.from({ length }, (_, index) => index);
+
+export function tally(keys) {
+  const counts = {};
+  for (const key of keys) counts[key] = (counts[key] ?? 0) + 1;
+  return counts;
+}

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { onTestFinished } from 'vitest';
+import { brokers } from '../support/kafka.ts';
+
+const apiKeys = { metadata: 3, findCoordinator: 10, endTxn: 26 };
+
+function onFrames(socket, handle) {
+  let pending = Buffer.alloc(0);
+  socket.on('data', (chunk) => {
+    pending = Buffer.concat([pending, chunk]);
+    while (pending.length >= 4 && pending.length >= 4 + pending.readInt32BE(0)) {
+      const frame = pending.subarray(0, 4 + pending.readInt32BE(0));
+      pending = pending.subarray(frame.length);
+      handle(frame);
+    }
+  });
+}
+
+/** Stands before the shared broker, and can withhold the commit of a task's transaction, or its answer. */
+export async function startProxy() {
+  const [host, port] = brokers.split(':');
+  const addressOf = (number) => Buffer.from([...Buffer.from(host), 0, 0, number >> 8, number & 255]);
+  let trap: { part: string; spring: (cut: () => void) => void } | undefined;
+
+  const server = createServer({ noDelay: true }, (client) => {
+    const broker = connect({ host, port: Number(port), noDelay: true });
+    const cut = () => {
+      client.destroy();
+      broker.destroy();
+    };
+    for (const socket of [client, broker]) socket.on('error', cut).on('close', cut);
+    const requests = new Map();
+    const isWithheld = (part, request) => {
+      if (trap?.part !== part || request.readInt16BE(4) !== apiKeys.endTxn || !request.includes('-tasks-'))
+        return false;
+      trap.spring(cut);
+      trap = undefined;
+      return true;
+    };
+    onFrames(client, (request) => {
+      requests.set(request.readInt32BE(8), request);
+      if (!isWithheld('request', request)) broker.write(request);
+    });
+    onFrames(broker, (answer) => {
+      const request = requests.get(answer.readInt32BE(4));
+      requests.delete(answer.readInt32BE(4));
+      // The broker names its own address, at which the client would go round the proxy.
+      const namesBroker = [apiKeys.metadata, apiKeys.findCoordinator].includes(request.readInt16BE(4));
+      const at = namesBroker ? answer.indexOf(addressOf(Number(port))) : -1;
+      if (at >= 0) addressOf(server.address().port).copy(answer, at);
+      if (!isWithheld('answer', request)) client.write(answer);
+    });
+  });
+  await once(server.listen(0, host), 'listening');
+  onTestFinished(() => void server.close());
+
+  return {
+    brokers: `${host}:${server.address().port}`,
+    /** Resolves once the next commit's `request` or `answer` is held, to a function that cuts its connection. */
+    withhold: (part) =>
+      new Promise((spring) => {
+        trap = { part, spring };
+      }),
+  };
+}

@@ -1,0 +1,119 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { brokers, describeKafkaTools, kafkaTool, kcat } from '../support/kafka.ts';
+import { expectExact, round, users } from './clicks.ts';
+import { contentsOf, deploy, json, range, request, settled } from './deployment.ts';
+import { falseCount, openTransaction, stockAdmin } from './stock-client.ts';
+
+const logs = [{ log: 'embedded', args: [] }, ...(brokers ? [{ log: 'kafka', args: ['--brokers', brokers] }] : [])];
+const click = (key, page = 'home') => ({ key, value: { page } });
+const wipe = ({ place }) => rmSync(join(place.stateDir, 'stores'), { recursive: true });
+const replayed = (instance) => instance.logged('replayed a changelog').reduce((sum, { records }) => sum + records, 0);
+
+/** Asks a starting instance for a key until it gives `last`. Gives every value, or status other than 503, seen. */
+async function answersUntil({ url }, key, last) {
+  const seen = new Set();
+  const ask = async () => {
+    const { status, body } = await request(`${url}/stores/by-user/${key}?timeout=0`);
+    if (status !== 503) seen.add(status === 200 ? body.value : `status ${status}`);
+    return body.value;
+  };
+  await expect.poll(ask, { interval: 5 }).toBeGreaterThanOrEqual(last);
+  return [...seen];
+}
+
+describe.each(logs)('a restart on the $log log', ({ args }) => {
+  test('replays the whole changelog before it answers, or after a crash only the tail', async () => {
+    const app = deploy('clicks', args);
+    const first = await app.start();
+    for (const clicks of [[click('last')], range(100_000).map((index) => click(`key-${index}`)), [click('last')]]) {
+      await app.write(first, 'clicks', clicks);
+      await contentsOf(first, 'by-page');
+    }
+    await first.kill();
+
+    wipe(first);
+    const rebuilt = await app.spawn(first.place);
+    expect(await answersUntil(rebuilt, 'last', 2)).toEqual([2]);
+    await rebuilt.ready;
+    await rebuilt.kill();
+    expect(replayed(rebuilt)).toBeGreaterThan(100_000);
+
+    const crashing = await app.start(first.place);
+    await app.write(crashing, 'clicks', [click('last')]);
+    await contentsOf(crashing, 'by-page');
+    await crashing.kill('SIGKILL');
+    const recovered = await app.start(first.place);
+    expect(await contentsOf(recovered, 'by-page')).toEqual({ home: 100_003 });
+    expect(await json(`${recovered.url}/stores/by-user/last`)).toMatchObject({ value: 3 });
+    expect(replayed(recovered)).toBeLessThanOrEqual(2);
+  });
+
+  test('counts once what was processed but not committed', async () => {
+    const app = deploy('clicks', args);
+    const first = await app.start({ env: { CRASH_ON_PAGE: 'fatal' } });
+    await app.write(
+      first,
+      'clicks',
+      range(5).map(() => click('ann')),
+    );
+    expect(await contentsOf(first, 'by-user')).toEqual({ ann: 5 });
+    // It may die before it answers the write.
+    await app.write(first, 'clicks', [click('ann'), click('ann'), click('ann', 'fatal')]).catch(() => {});
+    expect(await first.exited).toMatchObject({ signal: 'SIGKILL' });
+
+    const second = await app.spawn(first.place);
+    expect([[8], [5, 8]]).toContainEqual(await answersUntil(second, 'ann', 8));
+    expect(await contentsOf(second, 'by-user')).toEqual({ ann: 8 });
+    expect(await contentsOf(second, 'by-page')).toEqual({ home: 7, fatal: 1 });
+  });
+});
+
+describeKafkaTools('a restart on Kafka', () => {
+  test('ends when a changelog ends in a marker, an aborted batch or a batch that compaction emptied', async () => {
+    const app = deploy('clicks');
+    const first = await app.start();
+    await app.write(first, 'clicks', round());
+    await contentsOf(first, 'by-page');
+    await first.kill();
+
+    // Only closed segments are compacted, so each batch of this changelog gets its own.
+    const emptied = `${app.id}-by-user-changelog`;
+    const settings = { 'cleanup.policy': 'compact', 'segment.ms': '1', 'min.cleanable.dirty.ratio': '0' };
+    const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
+    await (await stockAdmin()).alterConfigs({ resources: [{ type: 2, name: emptied, configEntries }] });
+    const ghosts = users.map((user) => ({ ...falseCount(`ghost-${user}`), timestamp: String(Date.now() - 1000) }));
+    await (await openTransaction(`${app.id}-emptied`, emptied, ghosts)).abort();
+    // The other partitions of this one end in a commit's marker.
+    await (await openTransaction(`${app.id}-aborted`, `${app.id}-by-page-changelog`, [falseCount('page-0')])).abort();
+    const allKeys = () =>
+      kcat(['-C', '-e', '-q', '-t', emptied, '-X', 'isolation.level=read_uncommitted', '-f', '%k\n']);
+    await expect.poll(allKeys, { timeout: 45_000 }).not.toContain('ghost');
+
+    wipe(first);
+    await expectExact(app, [await app.start(first.place)], round());
+  });
+
+  test('changes no count after Kafka has dropped the group, whose offsets come back', async () => {
+    const app = deploy('clicks');
+    const admin = await stockAdmin();
+    const sourceOffsets = async () => {
+      const [{ partitions }] = await admin.fetchOffsets({ groupId: app.id, topics: [`${app.id}-clicks`] });
+      return Object.fromEntries(partitions.map(({ partition, offset }) => [partition, Number(offset)]));
+    };
+    const first = await app.start();
+    await app.write(first, 'clicks', round());
+    await expectExact(app, [first], round());
+    await first.kill();
+    const before = await sourceOffsets();
+
+    await kafkaTool('org.apache.kafka.tools.consumer.group.ConsumerGroupCommand', ['--delete', '--group', app.id]);
+    expect(Object.values(await sourceOffsets())).toEqual(range(6).map(() => -1));
+    const second = await app.start();
+    await settled([second]);
+    await expect.poll(sourceOffsets).toEqual(before);
+    await app.write(second, 'clicks', round(1));
+    await expectExact(app, [second], [...round(), ...round(1)]);
+  });
+});
