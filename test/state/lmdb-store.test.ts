@@ -1,0 +1,76 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { limits } from '../../src/model/limits.ts';
+import { timestampMax } from '../../src/model/timestamp.ts';
+import { LmdbStore } from '../../src/state/lmdb/lmdb-store.ts';
+import { tempDir } from '../support/temp-dir.ts';
+import { applyTo, everything, keyRange, storeKey, within } from './ranges.ts';
+
+const stampAt = (offset) => ({ changelogId: 'id', offset, currentAtMs: 1 });
+
+function open(textual, path = tempDir()) {
+  const store = new LmdbStore(path, textual);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+test.each([
+  { textual: true, value: fc.string({ unit: 'binary' }) },
+  { textual: false, value: fc.uint8Array() },
+])('agrees with a plain map, also once reopened (textual: $textual)', async ({ textual, value }) => {
+  const row = fc.record({ value: fc.option(value, { freq: 3 }), timestamp: fc.integer({ min: 0, max: timestampMax }) });
+  const round = fc.tuple(fc.array(fc.tuple(storeKey, row)), fc.array(keyRange), fc.array(storeKey));
+  const path = tempDir();
+  const [store, model] = [new LmdbStore(path, textual), new Map()];
+  expect(store.stamp).toBeUndefined();
+  for (const [offset, [writes, ranges, keys]] of fc.sample(round, { seed: 1, numRuns: 100 }).entries()) {
+    await store.write(new Map(writes), stampAt(offset));
+    for (const [key, written] of writes) applyTo(model, key, written);
+    for (const range of ranges) expect([...store.range(range)], JSON.stringify(range)).toEqual(within(model, range));
+    expect(keys.map((key) => store.get(key))).toEqual(keys.map((key) => model.get(key)));
+  }
+  await store.close();
+  const reopened = open(textual, path);
+  expect(reopened.stamp).toEqual(stampAt(99));
+  expect([...reopened.range(everything)]).toEqual(within(model, everything));
+});
+
+test('holds many of the longest keys, and takes bounds just past them', async () => {
+  const store = open(true);
+  const keys = Array.from({ length: 300 }, (_, n) => String(1000 + n).padStart(limits.keyBytesMax, '\xff'));
+  await store.write(new Map(keys.map((key, n) => [key, { value: `${n}`, timestamp: n }])), stampAt(1));
+  expect(keys.map((key) => store.get(key)?.timestamp)).toEqual([...keys.keys()]);
+  for (let n = 0; n < 298; n++) {
+    const range = { from: `${keys[n]}\0`, below: `${keys[n + 2]}\0`, reverse: n % 2 === 1 };
+    const found = [...store.range(range)].map(([, { timestamp }]) => timestamp);
+    expect(found).toEqual(range.reverse ? [n + 2, n + 1] : [n + 1, n + 2]);
+  }
+});
+
+test('gives empty and large values back whole, in memory of their own', async () => {
+  const store = open(false);
+  const values = [0, 1, 16_384, 70_000, limits.recordBytesMax].map((length, n) => Buffer.alloc(length, n + 1));
+  await store.write(new Map(values.map((value, n) => [`${n}`, { value, timestamp: 0 }])), stampAt(1));
+  const got = values.map((_, n) => store.get(`${n}`).value);
+  const scanned = [...store.range(everything)].map(([, { value }]) => value);
+  expect(values.map((value, n) => value.equals(got[n]) && value.equals(scanned[n]))).toEqual(values.map(() => true));
+});
+
+test('abandoned ranges use up no readers', async () => {
+  const store = open(true);
+  for (let n = 0; n < 200; n++) {
+    await store.write(new Map(['a', 'b'].map((key) => [key, { value: '', timestamp: n }])), stampAt(n));
+    const [first] = store.range(everything);
+    expect(first).toEqual(['a', { value: '', timestamp: n }]);
+  }
+});
+
+test('a folder that cannot be opened is named', () => {
+  const path = join(tempDir(), 'file');
+  writeFileSync(path, '');
+  expect(() => new LmdbStore(join(path, '0'), true)).toThrow(
+    expect.objectContaining({ code: 'STORAGE_FAILED', message: expect.stringContaining(path) }),
+  );
+});
