@@ -1,11 +1,12 @@
 export { type Static, Type } from 'typebox';
-export type { Handle, NewRecord } from './app/handle.ts';
+export type { Handle } from './app/handle.ts';
 export type { StartOptions } from './app/options.ts';
 export type { ReadSettings, ScanSettings, StoreHandle } from './app/store-handle.ts';
 export type { GroupedStream } from './dsl/grouped-stream.ts';
 export type { KeyValue, Stream } from './dsl/stream.ts';
 export type { Table } from './dsl/table.ts';
 export { type Topology, topology } from './dsl/topology.ts';
+export type { NewRecord } from './ingest/new-record.ts';
 export type { Codec } from './model/codec.ts';
 export { codec } from './model/codecs/index.ts';
 export type { Duration } from './model/duration.ts';

@@ -1,16 +1,9 @@
 import type { Contract, StoreEntry, TopicEntry } from '../dsl/types.ts';
+import type { NewRecord } from '../ingest/new-record.ts';
 import type { Written } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Service } from './service.ts';
 import { StoreHandle } from './store-handle.ts';
-
-export interface NewRecord<K = unknown, V = unknown> {
-  readonly key: K;
-  readonly value: V;
-  readonly timestamp?: number;
-  readonly partition?: number;
-  readonly headers?: Readonly<Record<string, string | null>>;
-}
 
 /** An app that declares no entry of a kind allows any, untyped. */
 type Declared<Entries, Kind> = [Extract<Entries, Kind>] extends [never] ? Kind : Extract<Entries, Kind>;

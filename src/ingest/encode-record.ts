@@ -5,18 +5,8 @@ import { bytesOf, type Payload } from '../model/payload.ts';
 import { type Header, noHeaders } from '../model/record.ts';
 import { checkTimestamp, timestampMax } from '../model/timestamp.ts';
 import type { Plan, SourcePlan } from '../plan/plan.ts';
+import type { NewRecord } from './new-record.ts';
 import { inMember, quoted, Refusal, refuseTime } from './refusal.ts';
-
-export interface NewRecord<K = unknown, V = unknown> {
-  readonly key?: K | null | undefined;
-  /** On a table, null deletes the key. */
-  readonly value: V | null;
-  /** Epoch milliseconds; the default is now. */
-  readonly timestamp?: number | undefined;
-  /** The default is the key's partition. */
-  readonly partition?: number | undefined;
-  readonly headers?: Readonly<Record<string, string | null>> | undefined;
-}
 
 export interface EncodedRecord {
   readonly key: Payload | null;

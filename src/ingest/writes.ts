@@ -3,12 +3,11 @@ import { StillwellError } from '../model/errors.ts';
 import { formatPosition } from '../model/position.ts';
 import type { Plan, SourcePlan } from '../plan/plan.ts';
 import { Draft, topicInfo } from './draft.ts';
-import { encodeRecord, type NewRecord, sourceOf } from './encode-record.ts';
+import { encodeRecord, sourceOf } from './encode-record.ts';
 import { GroupCommit } from './group-commit.ts';
+import { asRecord, type NewRecord } from './new-record.ts';
 import { inMember, pathText, Refusal } from './refusal.ts';
 import { RowSource } from './rows/row-source.ts';
-
-export type { NewRecord };
 
 export interface Written {
   readonly count: number;
@@ -45,7 +44,7 @@ export class Writes {
   }
 
   /** Keys and values are in their JSON form, as `parseJson` gives them. */
-  produceJson(topic: string, records: readonly NewRecord[]): Promise<Written> {
+  produceJson(topic: string, records: readonly unknown[]): Promise<Written> {
     return this.#produce(topic, records, fromJson);
   }
 
@@ -60,14 +59,13 @@ export class Writes {
     return this.#commits.close();
   }
 
-  async #produce(topic: string, records: readonly NewRecord[], decode: typeof fromJson): Promise<Written> {
+  async #produce(topic: string, records: readonly unknown[], decode: typeof fromJson): Promise<Written> {
     const { source, info, draft } = this.#begin(topic);
     if (!Array.isArray(records)) throw new StillwellError('BAD_REQUEST', 'records must be an array');
     const nowMs = Date.now();
     for (const [index, record] of records.entries()) {
       try {
-        if (typeof record !== 'object' || record === null) throw new Refusal([], 'must be an object with a value');
-        draft.add(encodeRecord(source, decode(record, source), nowMs));
+        draft.add(encodeRecord(source, decode(asRecord(record), source), nowMs));
       } catch (cause) {
         if (!(cause instanceof Refusal)) throw cause;
         const field = cause.path.length > 0 ? `.${pathText(cause.path)}` : '';

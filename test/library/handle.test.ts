@@ -89,7 +89,12 @@ test('a wrong call is refused with its cause, and a refused write stores nothing
   expect(() => handle.store('price')).toThrow(expect.objectContaining(refusal('STORE_NOT_FOUND', /prices, numbers/)));
   const records = [1, 'two'].map((value) => ({ key: 'a', value }));
   for (const [call, code, message] of [
-    [() => handle.produce(topic, records), 'INVALID_DATA', /records\[1\]\.value/],
+    [() => handle.produce(topic, records), 'BAD_REQUEST', /records\[1\]\.value/],
+    [
+      () => handle.produce(topic, [{ key: 'a', value: 1, time: 0 }]),
+      'BAD_REQUEST',
+      /records\[0\] has the field "time"/,
+    ],
     [() => handle.produce('nowhere', []), 'TOPIC_NOT_FOUND', /nowhere/],
     [() => prices.get(5), 'INVALID_KEY', /string/],
     [() => prices.get('x'.repeat(5000)), 'KEY_TOO_LONG', /4000/],

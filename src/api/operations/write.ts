@@ -1,13 +1,10 @@
 import { type TSchema, Type } from 'typebox';
 import type { Service } from '../../app/service.ts';
 import { quoted } from '../../ingest/refusal.ts';
-import type { NewRecord } from '../../ingest/writes.ts';
-import { isPlainObject } from '../../model/codecs/json-data.ts';
 import { StillwellError } from '../../model/errors.ts';
 import type { SourcePlan } from '../../plan/plan.ts';
 import { readBody, readList } from '../body.ts';
 import type { Operation } from '../operation.ts';
-import { badRequest } from '../problem.ts';
 import { describedSources, epochMs, orNull, position, sourceTypes } from '../schemas/types.ts';
 
 const receipt = Type.Object({ count: Type.Integer({ description: 'How many records were written.' }), position });
@@ -32,7 +29,7 @@ export const writeRecords: Operation = {
 
   serve(service, request) {
     const topic = writableTopic(service, request.params.name);
-    return service.writes().produceJson(topic, readList(request, 'records').map(withKnownFields));
+    return service.writes().produceJson(topic, readList(request, 'records'));
   },
 };
 
@@ -68,15 +65,6 @@ export const writeRows: Operation = {
     return service.writes().produceRows(topic, bytes, { format, keyField: query.text('key') });
   },
 };
-
-const recordFields = ['key', 'value', 'timestamp', 'partition', 'headers'];
-
-/** A misspelt field would count as an absent one. `produceJson` checks the rest. */
-function withKnownFields(record: unknown, at: number): NewRecord {
-  const stray = isPlainObject(record) ? Object.keys(record).find((field) => !recordFields.includes(field)) : undefined;
-  if (stray === undefined) return record as NewRecord;
-  throw badRequest(`records[${at}] has the field ${quoted(stray)}; a record's fields are ${recordFields.join(', ')}`);
-}
 
 function recordSchema(source: SourcePlan): TSchema {
   const { key, value } = sourceTypes(source);
