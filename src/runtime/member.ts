@@ -97,7 +97,10 @@ export class Member {
 
   #onAssigned(membership: Membership, { active }: AssignmentData): void {
     const gains = active.some((task) => !this.assigned.has(task));
-    if (gains || active.length !== this.assigned.size) this.#env.logger.info({ tasks: active }, 'assigned');
+    if (gains || active.length !== this.assigned.size) {
+      this.#env.logger.info({ tasks: active.length }, 'assigned');
+      this.#env.logger.debug({ tasks: active }, 'the tasks of this instance');
+    }
     this.membership = membership;
     this.assigned = new Set(active);
     // The generation already keeps a departed member from committing, so a failure here only costs its timeout.
