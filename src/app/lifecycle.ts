@@ -68,7 +68,7 @@ export class Lifecycle {
 
     const files = await checkFiles(loads, preparation);
     this.#closers.push(lockFolder(stateDir));
-    const log = await openLog(this.#settings, url);
+    const log = await openLog(this.#settings, url, signal);
     this.#closers.push(() => log.close());
     const layout = await unlessAborted(awaitTopics(log, preparation), signal);
     this.progress = undefined;

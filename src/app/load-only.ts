@@ -17,7 +17,7 @@ export async function loadOnly(
   const files = await checkFiles(settings.loads, preparation);
   const unlock = settings.brokers.length === 0 ? lockFolder(settings.stateDir) : undefined;
   try {
-    const log = await openLog(settings, `${plan.appId}-load`);
+    const log = await openLog(settings, `${plan.appId}-load`, watch.signal);
     try {
       return await loadFiles(files, log, await awaitTopics(log, preparation), preparation);
     } finally {

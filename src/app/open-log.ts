@@ -6,11 +6,12 @@ import type { Settings } from './settings.ts';
 export async function openLog(
   { brokers, stateDir, replicationFactor, logger }: Settings,
   clientId: string,
+  signal: AbortSignal,
 ): Promise<Log> {
   if (brokers.length === 0) {
     const { openEmbeddedLog } = await import('../log/embedded/embedded-log.ts');
     return openEmbeddedLog(join(stateDir, 'log'), { logger });
   }
   const { openKafkaLog } = await import('../log/kafka/kafka-log.ts');
-  return openKafkaLog({ brokers, clientId, logger, replicationFactor });
+  return openKafkaLog({ brokers, clientId, logger, replicationFactor }, signal);
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openLog } from '../../src/app/open-log.ts';
 import { KafkaCluster } from '../../src/log/kafka/cluster.ts';
 import { errorCodes } from '../../src/log/kafka/kafka-error.ts';
 import { retrying } from '../../src/log/kafka/retry.ts';
@@ -45,6 +46,16 @@ describe('connecting to what is not a broker', () => {
       code: 'BROKER_UNREACHABLE',
       message: expect.stringContaining(cause),
     });
+  });
+
+  test('a signal ends the wait for a silent server, with its reason', async () => {
+    const stopping = new AbortController();
+    const reason = new Error('stopped');
+    const { address } = await listen(() => stopping.abort(reason));
+    // With no clock, only the signal can end it.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    await expect(openLog({ brokers: [address], logger: silentLogger }, 'test', stopping.signal)).rejects.toBe(reason);
   });
 
   test.each(['', 'http://127.0.0.1:1', '127.0.0.1:port', '127.0.0.1:70000'])('%j is no address', async (address) => {

@@ -41,9 +41,9 @@ export class KafkaCluster {
   /** Lookups stay with the first of these while it answers, so that what they see never goes back in time. */
   readonly #lookupOrder = new Set<number>();
 
-  static async connect(options: ClusterOptions): Promise<KafkaCluster> {
+  static async connect(options: ClusterOptions, signal?: AbortSignal): Promise<KafkaCluster> {
     const seeds = options.brokers.map(parseAddress);
-    return new KafkaCluster(options, seeds, await bootstrap(seeds, options));
+    return new KafkaCluster(options, seeds, await bootstrap(seeds, options, signal));
   }
 
   private constructor(options: ClusterOptions, seeds: readonly Address[], metadata: Metadata) {

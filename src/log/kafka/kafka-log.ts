@@ -10,8 +10,9 @@ export interface KafkaLogOptions extends ClusterOptions {
   readonly replicationFactor?: number | undefined;
 }
 
-export async function openKafkaLog(options: KafkaLogOptions): Promise<Log> {
-  const cluster = await KafkaCluster.connect(options);
+/** The signal only ends the wait for the first answer. */
+export async function openKafkaLog(options: KafkaLogOptions, signal?: AbortSignal): Promise<Log> {
+  const cluster = await KafkaCluster.connect(options, signal);
   const admin = new KafkaAdmin(cluster, options);
   const writing = cluster.connections();
   return {
