@@ -17,6 +17,8 @@ export interface TopicSpec {
   readonly internal: boolean;
   /** Marks a compacted topic of small, frequent updates and no tombstones, which should be cleaned often. */
   readonly churning?: boolean;
+  /** The group that will read it. The embedded log then keeps what that group has not read, even before it joins. */
+  readonly readBy?: string;
 }
 
 export interface TopicInfo {

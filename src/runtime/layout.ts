@@ -86,6 +86,7 @@ function inputSpec(plan: Plan, { topic: name, role }: InputPlan, partitions: num
     partitions,
     policy: plan.sources.get(name)?.kind === 'stream' ? 'retained' : 'compacted',
     internal: false,
+    readBy: plan.appId,
   };
 }
 

@@ -6,8 +6,8 @@ export const never = new AbortController().signal;
 
 /** Makes a topic, and gives its partitions. */
 export async function createTopic(log, spec = {}) {
-  const { name = uniqueName('topic'), partitions = 1, policy = 'retained', internal = true } = spec;
-  await log.ensure([{ name, partitions, policy, internal }]);
+  const { name = uniqueName('topic'), partitions = 1, policy = 'retained', internal = true, readBy } = spec;
+  await log.ensure([{ name, partitions, policy, internal, readBy }]);
   return Array.from({ length: partitions }, (_, partition) => ({ topic: name, partition }));
 }
 

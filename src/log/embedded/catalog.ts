@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { StillwellError } from '../../model/errors.ts';
 import type { TopicPartition } from '../../model/record.ts';
 import type { TopicSpec } from '../log.ts';
-import { Cell } from './draft.ts';
+import { Cell, type Draft } from './draft.ts';
 import { Partition, type Topic } from './partition.ts';
 import type { Storage } from './storage.ts';
 import type { WriteQueue } from './write-queue.ts';
@@ -52,7 +52,8 @@ export class Catalog {
   async ensure(specs: readonly TopicSpec[]): Promise<void> {
     for (const spec of specs) this.#check(spec);
     await this.#queue.submit((draft) => {
-      for (const { name, partitions, policy, internal } of specs) {
+      for (const { name, partitions, policy, internal, readBy } of specs) {
+        if (readBy !== undefined) this.#subscribe(draft, readBy, name);
         const topics = draft.get(this.#topics);
         if (topics.some((topic) => topic.name === name)) continue;
         const topic = { name, id: randomUUID(), number: topics.length + 1, partitions, policy, internal };
@@ -65,20 +66,20 @@ export class Catalog {
 
   subscribe(group: string, topics: readonly string[]): Promise<void> {
     return this.#queue.submit((draft) => {
-      for (const topic of topics) {
-        const known = draft.get(this.#subscriptions);
-        if (known.some((pair) => pair[0] === topic && pair[1] === group)) continue;
-        draft.set(this.#subscriptions, [...known, [topic, group]]);
-      }
+      for (const topic of topics) this.#subscribe(draft, group, topic);
     });
   }
 
   /** The offset from which records may be somebody's unread input, and so must stay. */
   unreadFrom(partition: Partition): number {
-    const { name, policy, internal } = partition.topic;
-    const readers = this.#subscriptions.value.filter(([topic]) => topic === name);
-    if (readers.length === 0 && policy === 'compacted' && !internal) return 0;
+    const readers = this.#subscriptions.value.filter(([topic]) => topic === partition.topic.name);
     return Math.min(partition.end, ...readers.map(([, group]) => partition.committed(group) ?? 0));
+  }
+
+  #subscribe(draft: Draft, group: string, topic: string): void {
+    const known = draft.get(this.#subscriptions);
+    if (known.some((pair) => pair[0] === topic && pair[1] === group)) return;
+    draft.set(this.#subscriptions, [...known, [topic, group]]);
   }
 
   #check({ name, partitions, policy, internal }: TopicSpec): void {

@@ -66,8 +66,14 @@ test('compaction waits until there is as much new as old, or a day has passed', 
   expect(await t.cleanAfter(dayMs)).toHaveLength(1000);
 });
 
-test("a user's table is compacted only as far as it has been read", async () => {
+test("a user's table that no group reads is compacted", async () => {
   const t = await setUp({ ...compacted, internal: false });
+  await t.append(['a', '1'], ['a', '2']);
+  expect(await t.cleanAfter()).toEqual(['1:a=2']);
+});
+
+test("a user's table is compacted only as far as its group has read, even before that joins", async () => {
+  const t = await setUp({ ...compacted, internal: false, readBy: 'readers' });
   for (const value of ['1', '2', '3', null]) await t.append(['a', value]);
   await t.append(['b', '5']);
   expect(await t.cleanAfter(9 * dayMs)).toHaveLength(5);

@@ -1,8 +1,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { planOf } from '../../../src/dsl/topology.ts';
+import { codec, topology } from '../../../src/index.ts';
 import { timestampMax } from '../../../src/model/timestamp.ts';
-import { valuesOf } from '../../support/log-fixture.ts';
+import { prepareTopics } from '../../../src/runtime/layout.ts';
+import { append, valuesOf } from '../../support/log-fixture.ts';
 import { dayMs, setUp } from './fixture.ts';
 
 test.each([
@@ -89,3 +92,17 @@ test.each(['compacted', 'purged', 'retained'])(
     expect(sizes.at(-1)).toBeLessThan(sizes[60] * 1.3);
   },
 );
+
+test("an app's sources keep what is loaded before its first run", async () => {
+  const app = topology('shop');
+  const texts = { key: codec.string(), value: codec.string(), partitions: 1 };
+  app.stream('orders', texts).to('copies');
+  app.table('prices', { ...texts, store: 'prices' });
+  const t = await setUp({}, { retentionBytes: 1 });
+  await prepareTopics(planOf(app), t.log);
+  const places = ['orders', 'prices'].map((topic) => ({ topic, partition: 0 }));
+  const writer = await t.log.claim('load');
+  for (const place of places) for (const value of ['1', '2']) await append(writer, place, [['a', value]]);
+  await t.cleanAfter(9 * dayMs);
+  for (const place of places) expect(await valuesOf(t.log, place)).toEqual(['1', '2']);
+});
