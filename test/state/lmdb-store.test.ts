@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -72,5 +72,13 @@ test('a folder that cannot be opened is named', () => {
   writeFileSync(path, '');
   expect(() => new LmdbStore(join(path, '0'), true)).toThrow(
     expect.objectContaining({ code: 'STORAGE_FAILED', message: expect.stringContaining(path) }),
+  );
+});
+
+test.runIf(existsSync('/dev/full'))('a disk with no room for the lock file is an error that says so', () => {
+  const path = tempDir();
+  symlinkSync('/dev/full', join(path, 'lock.mdb'));
+  expect(() => new LmdbStore(path, true)).toThrow(
+    expect.objectContaining({ code: 'STORAGE_FAILED', message: expect.stringContaining('no space left') }),
   );
 });

@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { type Database, open, type RootDatabase } from 'lmdb';
 import type { StoreKey } from '../../model/codec.ts';
@@ -8,6 +10,7 @@ import { afterAllKeys, decodeRow, encodeRow, keyEncoder } from './row-format.ts'
 
 /** Large pages allow long keys, and keep large commits from slowing down in the free-page list. */
 const pageBytes = 16_384;
+const lockFileBytes = 16 * 1024;
 const rowsPerTurn = 4096;
 
 /** One partition of one store, in an LMDB environment of its own. */
@@ -24,6 +27,9 @@ export class LmdbStore implements DurableStore {
     this.#path = path;
     this.#textual = textual;
     try {
+      mkdirSync(path, { recursive: true });
+      // LMDB maps its lock file, and a full disk kills the process with SIGBUS unless the pages are there already.
+      if (!existsSync(join(path, 'data.mdb'))) writeFileSync(join(path, 'lock.mdb'), Buffer.alloc(lockFileBytes));
       // With batching by event turn, a failed commit also rejects a promise that nobody can catch.
       this.#root = open({
         path,
