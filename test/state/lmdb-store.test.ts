@@ -82,3 +82,11 @@ test.runIf(existsSync('/dev/full'))('a disk with no room for the lock file is an
     expect.objectContaining({ code: 'STORAGE_FAILED', message: expect.stringContaining('no space left') }),
   );
 });
+
+test('gives large text back whole', async () => {
+  const store = open(true);
+  const value = 'é'.repeat(limits.recordBytesMax / 2);
+  await store.write(new Map([['k', { value, timestamp: 7 }]]), stampAt(1));
+  const rows = [store.get('k'), ...[...store.range(everything)].map(([, row]) => row)];
+  expect(rows.map((row) => row.value === value && row.timestamp)).toEqual([7, 7]);
+});

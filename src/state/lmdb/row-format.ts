@@ -33,8 +33,10 @@ export function encodeRow({ value, timestamp }: Row): Buffer | null {
   return stored;
 }
 
-/** Copies, since `stored` may be lmdb-js's shared buffer, of which only `length` is true. */
-export function decodeRow(stored: Buffer, textual: boolean): Row {
+/** Copies, since `bytes` may be lmdb-js's shared buffer, of which only `length` is true. */
+export function decodeRow(bytes: Uint8Array, textual: boolean): Row {
+  // A large value comes as a plain view of the mapped file.
+  const stored = bytes instanceof Buffer ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const value = textual
     ? stored.toString('utf8', timestampBytes, stored.length)
     : new Uint8Array(stored.buffer, stored.byteOffset + timestampBytes, stored.length - timestampBytes).slice();
