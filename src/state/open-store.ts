@@ -1,6 +1,7 @@
-import type { Codec, StoreKey } from '../model/codec.ts';
+import type { AnyCodec, Codec, StoreKey } from '../model/codec.ts';
 import { DataError, StillwellError } from '../model/errors.ts';
 import type { Row } from '../model/record.ts';
+import { keyError } from '../model/store-key.ts';
 import { overlay } from './overlay.ts';
 import type { Entry, KeyRange, RowSource } from './row-source.ts';
 import { SortedMap } from './sorted-map.ts';
@@ -32,6 +33,7 @@ const slotOverheadBytes = 240;
 
 export interface StoreShape<V> {
   readonly name: string;
+  readonly key?: AnyCodec;
   readonly value: Codec<V>;
   readonly rowBytesMax: number;
 }
@@ -151,7 +153,18 @@ export class OpenStore<V> {
     return row.value === null ? null : this.#shape.value.restore(row.value);
   }
 
-  #rowOf({ key, value, timestamp }: Slot<V>): Row {
+  /** A JSON key's stored form is not held to its schema. Its changelog's form is, and sealing must not fail. */
+  #checkKey(key: StoreKey): void {
+    const codec = this.#shape.key;
+    try {
+      if (codec?.canonical === false) codec.encodeKey(codec.order.decode(key));
+    } catch (error) {
+      throw keyError(error);
+    }
+  }
+
+  #rowOf({ key, value, timestamp, saved }: Slot<V>): Row {
+    if (saved.value === null) this.#checkKey(key);
     if (value === null) return { value: null, timestamp };
     const { name, rowBytesMax } = this.#shape;
     try {
