@@ -184,7 +184,10 @@ export class Task {
     }
     try {
       const original = { ...record, headers: headersOf(input, record) };
-      writeDeadLetter(this.#outbox.topic(this.#plan.topics.deadLetters), original, fault, this.#nowMs);
+      const { deadLetters } = this.#plan.topics;
+      // One that came from there is kept already, and would go round for ever.
+      if (fault.place.topic !== deadLetters)
+        writeDeadLetter(this.#outbox.topic(deadLetters), original, fault, this.#nowMs);
     } catch (thrown) {
       this.#reject(input, record, asRecordError(thrown), 'stop');
       return;

@@ -59,7 +59,7 @@ function specsOf(plan: Plan, existing: ReadonlyMap<string, TopicInfo>): TopicSpe
   const specs = plan.subtopologies.flatMap((part): TopicSpec[] => {
     const partitions = counts.get(part) as number;
     const own = [
-      ...part.inputs.map((input) => inputSpec(plan, input, fixedCount(input, existing) ?? partitions)),
+      ...part.inputs.map((input) => inputSpec(plan, input, fixedCount(plan, input, existing) ?? partitions)),
       ...part.stores.map(
         ({ changelog: name }): TopicSpec => ({ name, partitions, policy: 'compacted', internal: true }),
       ),
@@ -91,17 +91,21 @@ function inputSpec(plan: Plan, { topic: name, role }: InputPlan, partitions: num
 }
 
 function fixedCount(
+  plan: Plan,
   { topic, role, partitions }: InputPlan,
   existing: ReadonlyMap<string, TopicInfo>,
 ): number | undefined {
-  return existing.get(topic)?.partitions ?? (role === 'detour' ? undefined : partitions);
+  const wanted = topic === plan.topics.deadLetters ? 1 : partitions;
+  return existing.get(topic)?.partitions ?? (role === 'detour' ? undefined : wanted);
 }
 
 /** A sub-topology takes the count of what it reads, else of the state that it has, else of what feeds it. */
 function taskCounts(plan: Plan, existing: ReadonlyMap<string, TopicInfo>): Map<Subtopology, number> {
   const counts = new Map<Subtopology, number>();
   for (const part of plan.subtopologies) {
-    const read = part.inputs.flatMap((input) => (input.role === 'detour' ? [] : (fixedCount(input, existing) ?? [])));
+    const read = part.inputs.flatMap((input) =>
+      input.role === 'detour' ? [] : (fixedCount(plan, input, existing) ?? []),
+    );
     const kept = part.stores.flatMap(({ changelog }) => existing.get(changelog)?.partitions ?? []);
     const known = read.length > 0 ? read : kept;
     if (known.length > 0) counts.set(part, Math.max(...known));
