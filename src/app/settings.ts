@@ -42,6 +42,7 @@ export function settingsOf(options: StartOptions): Settings {
   const unknown = Object.keys(options).find((name) => !Object.hasOwn(known, name));
   if (unknown !== undefined)
     throw invalid(`there is no option ${unknown}; the options are ${Object.keys(known).join(', ')}`);
+  checkKinds(options);
   const brokers = [options.brokers ?? []]
     .flat()
     .flatMap((list) => list.split(','))
@@ -57,7 +58,7 @@ export function settingsOf(options: StartOptions): Settings {
   const port = options.port ?? (brokers.length > 0 && advertise === undefined ? 0 : undefined);
   const duration = (value: number | string, flag: string): number => durationMs(value, flag, 'INVALID_SETTING');
   return {
-    port: port && whole(port, '--port', 0, 65_535),
+    port: port === undefined ? undefined : whole(port, '--port', 0, 65_535),
     host,
     advertise,
     stateDir: resolve(options.stateDir ?? '.stillwell'),
@@ -77,6 +78,19 @@ export function settingsOf(options: StartOptions): Settings {
     loads: options.load ?? [],
     logger: options.logger ?? createLogger('warn'),
   };
+}
+
+/** For callers without types. */
+function checkKinds({ brokers, stateDir, host, load, logger }: StartOptions): void {
+  const isText = (value: unknown): boolean => typeof value === 'string';
+  if (![brokers ?? []].flat().every(isText)) throw invalid("brokers must be text, such as 'localhost:9092'");
+  if (!isText(stateDir ?? '')) throw invalid('stateDir must be the path of a folder');
+  if (!isText(host ?? '')) throw invalid("host must be text, such as '127.0.0.1'");
+  if (load !== undefined && !(Array.isArray(load) && load.every((it) => isText(it?.topic) && isText(it?.file))))
+    throw invalid('load must be an array of { topic, file, keyField }');
+  const levels = ['debug', 'info', 'warn', 'error'] as const;
+  if (logger !== undefined && !levels.every((level) => typeof logger?.[level] === 'function'))
+    throw invalid(`logger must have the methods ${levels.join(', ')}, as pino's has`);
 }
 
 /** Where a user on this machine reaches a listener. */

@@ -63,5 +63,8 @@ export function readOptions({ after = [], consistency, maxLag, timeout }: ReadSe
   if ((timeoutMs ?? 0) > limits.readTimeoutMsMax) {
     throw new StillwellError('BAD_REQUEST', `timeout may be at most ${limits.readTimeoutMsMax / 1000}s`);
   }
+  if (consistency !== undefined && consistency !== 'any' && consistency !== 'active') {
+    throw new StillwellError('BAD_REQUEST', "consistency must be 'any' or 'active'");
+  }
   return { after: [after].flat(), consistency, maxLag, timeoutMs };
 }

@@ -45,7 +45,9 @@ function startOf(startAt: string | number | Date, where: string): SourcePlan['st
   // Other text would be read in the machine's time zone, which instances need not share.
   const isClear = typeof startAt !== 'string' || /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(startAt);
   const time = new Date(startAt).getTime();
-  if (isClear && time >= 0) return time;
+  // Date reads the 31st of February as a day in March.
+  const day = typeof startAt === 'string' ? startAt.slice(0, 10) : undefined;
+  if (isClear && time >= 0 && (day === undefined || new Date(day).toISOString().startsWith(day))) return time;
   throw invalidApp(
     `startAt of ${where} is ${JSON.stringify(startAt)}; use 'earliest', 'latest', or a time such as '2026-01-31T08:00:00Z'`,
   );
