@@ -115,7 +115,7 @@ test('closing finishes a request under way, and waits for no open connection', a
 
 test('the manual gives every code its status', () => {
   const manual = readFileSync(new URL('../../docs/http.md', import.meta.url), 'utf8');
-  const documented = [...manual.matchAll(/^\| (\d{3}) \|([^|]+)\|/gm)].flatMap(([, status, codes]) =>
+  const documented = [...manual.matchAll(/^\| (\d{3}) +\|([^|]+)\|/gm)].flatMap(([, status, codes]) =>
     codes.match(/[A-Z_]+/g).map((code) => [code, Number(status)]),
   );
   expect(Object.fromEntries(documented)).toEqual(statuses);

@@ -80,7 +80,8 @@ describe.each(logKinds)('bad records on the %s log', (kind) => {
     const site = appSite(kind);
     const app = topology(site.id, text);
     const source = app.stream(site.topic('in'), { partitions: 1 });
-    const swell = (when) => (value) => (value === when ? 'x'.repeat(limits.recordBytesMax) : value);
+    // Kafka's changelogs take a little more than the limit of a record.
+    const swell = (when) => (value) => (value === when ? 'x'.repeat(limits.recordBytesMax + 2 ** 17) : value);
     source
       .mapValues(swell('row'))
       .groupByKey()
