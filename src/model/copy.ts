@@ -12,8 +12,9 @@ export function copierFor(codec: AnyCodec | undefined): Copy {
 export function copyData(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(copyData);
-  if (Object.getPrototypeOf(value) === Object.prototype) {
-    const copy: Record<string, unknown> = { ...value };
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype || prototype === null) {
+    const copy: Record<string, unknown> = prototype ? { ...value } : Object.assign(Object.create(null), value);
     for (const field in copy) if (typeof copy[field] === 'object') copy[field] = copyData(copy[field]);
     return copy;
   }
