@@ -71,19 +71,26 @@ function seatTasks(shapes: readonly Shape[], seats: readonly Seat[], owners: Rea
 function level(seats: readonly Seat[], load: (seat: Seat) => number, parts: readonly number[]): void {
   for (;;) {
     const byLoad = seats.toSorted((a, b) => load(a) - load(b) || a.total - b.total);
-    const [to, from] = [byLoad[0] as Seat, byLoad.at(-1) as Seat];
-    if (load(from) - load(to) <= 1) return;
-    // Moving a running task costs most, then leaving state behind.
-    const cost = (task: string): number =>
-      4 * Number(from.owned.has(task)) + Number(from.local.has(task)) - 2 * Number(to.local.has(task));
-    const { part, task } = parts
-      .filter((index) => countOf(from, index) > countOf(to, index))
-      .flatMap((index) => (from.tasks[index] ?? []).map((id) => ({ part: index, task: id })))
-      .reduce((a, b) => (cost(b.task) < cost(a.task) ? b : a));
+    const [least, most] = [load(byLoad[0] as Seat), load(byLoad.at(-1) as Seat)];
+    if (most - least <= 1) return;
+    const moves = byLoad
+      .toReversed()
+      .filter((from) => load(from) === most)
+      .flatMap((from) => byLoad.flatMap((to) => (most - load(to) > 1 ? movesBetween(from, to, parts) : [])));
+    const { from, to, part, task } = moves.reduce((a, b) => (b.cost < a.cost ? b : a));
     from.tasks[part] = from.tasks[part]?.filter((other) => other !== task) ?? [];
     from.total--;
     give(to, part, task);
   }
+}
+
+function movesBetween(from: Seat, to: Seat, parts: readonly number[]) {
+  // Moving a running task costs most, then leaving state behind.
+  const costOf = (task: string): number =>
+    4 * Number(from.owned.has(task)) + Number(from.local.has(task)) - 2 * Number(to.local.has(task));
+  return parts
+    .filter((part) => countOf(from, part) > countOf(to, part))
+    .flatMap((part) => (from.tasks[part] ?? []).map((task) => ({ from, to, part, task, cost: costOf(task) })));
 }
 
 function leastBusy(seats: readonly Seat[], part: number): Seat {
