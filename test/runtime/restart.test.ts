@@ -56,7 +56,8 @@ describe.each(logKinds)('a restart on the %s log', (kind) => {
     await store.write(new Map(), { ...store.stamp, currentAtMs: 0 });
     await store.close();
     const putBack = snapshot(site);
-    await runOver(site, recordsFor('a', null));
+    // A partition's last record is never dropped, so another follows the tombstone.
+    await runOver(site, [...recordsFor('a', null), ...recordsFor('b')]);
     putBack();
     const rebuildsBefore = site.logged('too old').length;
     expect(await runOver(site, [])).toEqual({ b: 'v' });
