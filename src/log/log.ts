@@ -77,8 +77,8 @@ export interface Transaction {
 export interface Writer {
   /**
    * Commits all of a transaction or none of it, durably, one at a time. For each of `writes`, gives the offset
-   * after its last record. Nothing was committed after FENCED, COMMIT_ABORTED or a `CommitRefusedError`; after
-   * anything else it is unknown. Any failure ends this writer: claim its id again.
+   * after its last record, or the partition's end if it has none. Nothing was committed after FENCED, COMMIT_ABORTED
+   * or a `CommitRefusedError`; after anything else it is unknown. Any failure ends this writer: claim its id again.
    */
   commit(transaction: Transaction): Promise<PartitionOffset[]>;
 }

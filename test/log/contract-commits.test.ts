@@ -36,6 +36,18 @@ describe.each(logs)('commits to the $name log', ({ open }) => {
     }
   });
 
+  test("a write with no batches gives its partition's end", async () => {
+    const { log, writer, places } = await setUp({ partitions: 2 });
+    const after = await append(writer, places[0], [
+      ['k', '1'],
+      ['k', '2'],
+    ]);
+    const ends = await writer.commit({ writes: [write(places[0], []), write(places[1], [['k', '3']])] });
+    expect(ends).toMatchObject([places[0], { ...places[1], offset: 1 }]);
+    expect(ends[0].offset).toBeGreaterThanOrEqual(after);
+    expect(ends[0].offset).toBeLessThanOrEqual((await log.ranges([places[0]]))[0].end);
+  });
+
   test('a commit of nothing succeeds', async () => {
     const { writer } = await setUp();
     expect(await writer.commit({ writes: [] })).toEqual([]);

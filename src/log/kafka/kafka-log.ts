@@ -3,7 +3,7 @@ import { KafkaAdmin } from './admin.ts';
 import { type ClusterOptions, KafkaCluster } from './cluster.ts';
 import { KafkaGroup } from './group.ts';
 import { KafkaReader } from './reader.ts';
-import { claimWriter } from './transaction.ts';
+import { KafkaWriters } from './transaction.ts';
 
 export interface KafkaLogOptions extends ClusterOptions {
   /** For the topics that it creates. The default is the broker's. */
@@ -14,7 +14,7 @@ export interface KafkaLogOptions extends ClusterOptions {
 export async function openKafkaLog(options: KafkaLogOptions, signal?: AbortSignal): Promise<Log> {
   const cluster = await KafkaCluster.connect(options, signal);
   const admin = new KafkaAdmin(cluster, options);
-  const writing = cluster.connections();
+  const writers = new KafkaWriters(cluster);
   return {
     id: cluster.id,
     kind: 'kafka',
@@ -25,7 +25,7 @@ export async function openKafkaLog(options: KafkaLogOptions, signal?: AbortSigna
     purge: (below) => admin.purge(below),
     committed: (group, partitions, stable) => admin.committed(group, partitions, stable),
     reader: () => new KafkaReader(cluster),
-    claim: (writerId) => claimWriter(cluster, writing, writerId),
+    claim: (writerId) => writers.claim(writerId),
     join: (group) => new KafkaGroup(cluster, group),
     close: async () => cluster.close(),
   };

@@ -14,7 +14,8 @@ export type Produced = ReadonlyMap<string, { readonly code: number; readonly bas
 
 /** Long enough to outlast the death of a broker. Survivors fence a dead writer, so they seldom wait for it. */
 const transactionTimeoutMs = 30_000;
-const produceTimeoutMs = 20_000;
+/** Below `silenceMsMax`, so that a leader whose followers lag says so before it is taken for hung. */
+const produceTimeoutMs = 10_000;
 
 /** With an id of -1 it takes the transactional id over. Otherwise it fails if someone else has (KIP-360). */
 export function initProducerApi({ transactionalId, id, epoch }: Producer): Api<{ code: number; producer: Producer }> {

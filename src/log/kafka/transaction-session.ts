@@ -6,7 +6,8 @@ import type { KafkaCluster } from './cluster.ts';
 import type { Connections } from './connections.ts';
 import { errorCodes, isKafkaError, KafkaError } from './kafka-error.ts';
 import type { CoordinatorKind } from './metadata.ts';
-import { isRetriable, outageMsMax, retrying } from './retry.ts';
+import { latest, listOffsets } from './offsets.ts';
+import { isRetriable, outageMsMax, retrying, silenceMsMax } from './retry.ts';
 import { type PartitionCodes, type Produced, type Producer, produceApi } from './transaction-requests.ts';
 import type { Api } from './wire.ts';
 
@@ -41,7 +42,7 @@ export class ProducerSession {
     judge: (response: Response) => void,
   ): Promise<Response> {
     const attempt = async (): Promise<Response> => {
-      const response = await this.#connections.send(await this.#cluster.coordinator(kind, key), api);
+      const response = await this.#connections.send(await this.#cluster.coordinator(kind, key), api, silenceMsMax);
       judge(response);
       return response;
     };
@@ -81,10 +82,12 @@ export class ProducerSession {
         for (const { topic } of unsent.values()) this.#cluster.forgetLeaders(topic);
       });
     }
+    const empty = writes.filter(({ batches }) => batches.length === 0);
+    const standing = await listOffsets(this.#cluster, this.#connections, empty, latest);
     return writes.map((write) => ({
       topic: write.topic,
       partition: write.partition,
-      offset: ends.get(partitionId(write)) ?? 0,
+      offset: ends.get(partitionId(write)) ?? (standing[empty.indexOf(write)] as number),
     }));
   }
 
@@ -97,6 +100,7 @@ export class ProducerSession {
           producer,
           batches.filter((_, index) => leaders[index]?.nodeId === nodeId),
         ),
+        silenceMsMax,
       ),
     );
     // No request may still be in flight when the caller goes on.

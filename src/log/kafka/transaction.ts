@@ -25,39 +25,56 @@ const fencing = [
   errorCodes.ILLEGAL_GENERATION,
 ];
 
-export async function claimWriter(
-  cluster: KafkaCluster,
-  connections: Connections,
-  transactionalId: string,
-): Promise<Writer> {
-  const writer = new KafkaWriter(() => new ProducerSession(cluster, connections), {
-    transactionalId,
-    id: -1n,
-    epoch: -1,
-  });
-  await writer.initialise().catch((error: unknown) => {
-    throw refusal(error, `use the transactional id ${transactionalId}`);
-  });
-  return writer;
+/** Each writer id has connections of its own, so that a slow writer holds up no other. */
+export class KafkaWriters {
+  readonly #cluster: KafkaCluster;
+  readonly #connections = new Map<string, Connections>();
+
+  constructor(cluster: KafkaCluster) {
+    this.#cluster = cluster;
+  }
+
+  /** Many claims only fence someone, so a claim leaves no connection open. The first commit opens the writer's. */
+  async claim(transactionalId: string): Promise<Writer> {
+    const connections = this.#cluster.connections();
+    try {
+      const session = new ProducerSession(this.#cluster, connections);
+      const producer = await nextEpoch(session, { transactionalId, id: -1n, epoch: -1 });
+      return new KafkaWriter(() => this.#sessionOf(transactionalId), producer);
+    } catch (error) {
+      throw refusal(error, `use the transactional id ${transactionalId}`);
+    } finally {
+      connections.close();
+    }
+  }
+
+  #sessionOf(transactionalId: string): ProducerSession {
+    const connections = this.#connections.get(transactionalId) ?? this.#cluster.connections();
+    this.#connections.set(transactionalId, connections);
+    return new ProducerSession(this.#cluster, connections);
+  }
+}
+
+async function nextEpoch(session: ProducerSession, producer: Producer): Promise<Producer> {
+  const api = initProducerApi(producer);
+  return (await session.ask('transaction', producer.transactionalId, api, ({ code }) => check(code))).producer;
 }
 
 /** Kafka's transactions as they were before KIP-890, which every broker from 3.0 on serves. */
 class KafkaWriter implements Writer {
   readonly #newSession: () => ProducerSession;
-  #session: ProducerSession;
+  #opened: ProducerSession | undefined;
   #producer: Producer;
   #hasEnded = false;
 
   constructor(newSession: () => ProducerSession, producer: Producer) {
     this.#newSession = newSession;
-    this.#session = newSession();
     this.#producer = producer;
   }
 
-  async initialise(): Promise<void> {
-    const { producer } = await this.#ask(initProducerApi(this.#producer), ({ code }) => check(code));
-    this.#producer = producer;
-    this.#session = this.#newSession();
+  get #session(): ProducerSession {
+    this.#opened ??= this.#newSession();
+    return this.#opened;
   }
 
   async commit({ writes, progress }: Transaction): Promise<PartitionOffset[]> {
@@ -82,7 +99,10 @@ class KafkaWriter implements Writer {
 
   async #prepare({ writes, progress }: Transaction): Promise<PartitionOffset[]> {
     // A delayed copy of a request could join this transaction, or end it halfway. A new epoch shuts it out.
-    if (this.#session.hasResent) await this.initialise();
+    if (this.#session.hasResent) {
+      this.#producer = await nextEpoch(this.#session, this.#producer);
+      this.#opened = undefined;
+    }
     const producer = this.#producer;
     await this.#session.findLeaders(writes);
     if (writes.length > 0) await this.#ask(addPartitionsApi(producer, writes), checkPartitions);
