@@ -45,5 +45,7 @@ export interface Group {
   /** Joins again with new data, which starts a rebalance. */
   rejoin(): void;
   describe(): Promise<GroupDescription>;
+  /** Removes another member. One that is alive joins again, under a new id. */
+  evict(memberId: string): Promise<void>;
   leave(): Promise<void>;
 }

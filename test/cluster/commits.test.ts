@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { writerIds } from '../../src/runtime/environment.ts';
 import { describeKafkaTools } from '../support/kafka.ts';
+import { startProxy } from '../support/kafka-proxy.ts';
 import { expectExact, round, users } from './clicks.ts';
 import { contentsOf, deploy, json, partitionsOf, settled } from './deployment.ts';
-import { startProxy } from './proxy.ts';
 import { falseCount, openTransaction, stockAdmin } from './stock-client.ts';
 
 describeKafkaTools('a commit', () => {
@@ -28,10 +28,10 @@ describeKafkaTools('a commit', () => {
       for (const part of ['request', 'answer']) {
         await expectExact(app, [instance], clicks);
         const before = await contentsOf(instance, 'by-user');
-        const withheld = proxy.withhold(part);
+        const withheld = proxy.withhold(part, 'endTxn', '-tasks-');
         clicks.push(...round());
         await app.write(instance, 'clicks', round());
-        const cut = await withheld;
+        const { cut } = await withheld;
         const { rows } = await json(`${instance.url}/stores/by-user`);
         expect(Object.fromEntries(rows.map(({ key, value }) => [key, value]))).toEqual(before);
         await meanwhile();

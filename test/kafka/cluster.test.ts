@@ -3,7 +3,8 @@ import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openLog } from '../../src/app/open-log.ts';
 import { KafkaCluster } from '../../src/log/kafka/cluster.ts';
-import { errorCodes } from '../../src/log/kafka/kafka-error.ts';
+import { describeGroupApi, heartbeatApi, joinGroupApi } from '../../src/log/kafka/group-requests.ts';
+import { check, errorCodes } from '../../src/log/kafka/kafka-error.ts';
 import { retrying } from '../../src/log/kafka/retry.ts';
 import { silentLogger } from '../../src/model/logger.ts';
 import { brokers, describeKafka, uniqueName } from '../support/kafka.ts';
@@ -78,20 +79,24 @@ describeKafka('a cluster', () => {
 
   test('a blocked join holds up no other set of connections, and rejects when its own closes', async () => {
     const cluster = await connect(brokers.split(','));
-    const groupId = uniqueName('group');
+    const group = uniqueName('group');
     const [first, second] = [cluster.connections(), cluster.connections()];
-    const coordinator = async (set) => set.broker(await cluster.coordinator('group', groupId));
-    const groupProtocols = [{ name: 'test', metadata: Buffer.alloc(0) }];
-    const request = { groupId, sessionTimeout: 30_000, rebalanceTimeout: 30_000, protocolType: 'test', groupProtocols };
-    const join = (set) => retrying(async () => (await coordinator(set)).joinGroup(request), { deadlineMs: 30_000 });
+    const ask = async (set, api) => set.send(await cluster.coordinator('group', group), api);
+    const terms = { sessionTimeoutMs: 30_000, rebalanceTimeoutMs: 30_000, protocol: 'test', subscription: Buffer.of() };
+    const joinAs = (set, memberId) => ask(set, joinGroupApi({ group, memberId }, terms));
+    const enrol = async (set) => {
+      const { code, memberId } = await joinAs(set, '');
+      if (code !== errorCodes.MEMBER_ID_REQUIRED) check(code);
+      return memberId;
+    };
+    const join = async (set) => joinAs(set, await retrying(() => enrol(set), { deadlineMs: 30_000 }));
 
-    const { memberId, generationId } = await join(first);
+    const { memberId, generation } = await join(first);
     const blocked = join(second);
-    const heartbeat = async () =>
-      (await coordinator(first)).heartbeat({ groupId, memberId, groupGenerationId: generationId }).catch((e) => e);
-    await expect.poll(heartbeat).toMatchObject({ name: 'KafkaError', code: errorCodes.REBALANCE_IN_PROGRESS });
-    const { groups } = await (await coordinator(first)).describeGroups({ groupIds: [groupId] });
-    expect(groups[0].state).toBe('PreparingRebalance');
+    await expect
+      .poll(() => ask(first, heartbeatApi({ group, memberId }, generation)))
+      .toEqual({ code: errorCodes.REBALANCE_IN_PROGRESS });
+    expect(await ask(first, describeGroupApi(group))).toMatchObject({ state: 'PreparingRebalance' });
 
     second.close();
     await expect(blocked).rejects.toMatchObject({ code: 'CLOSED' });

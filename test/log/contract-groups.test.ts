@@ -113,6 +113,13 @@ describe.each(logs)('groups of the $name log', ({ open }) => {
     expect(events[2].member.memberId).not.toBe(member.memberId);
   });
 
+  test('a member that is evicted later joins again under a new id', async () => {
+    const { group, member, events } = await setUp();
+    await group.evict(member.memberId);
+    await expect.poll(() => events).toMatchObject([{ member }, 'expelled', { data: 'for hello' }]);
+    expect(events[2].member.memberId).not.toBe(member.memberId);
+  });
+
   test('a member whose assign throws gives up', async () => {
     const assign = () => {
       throw new Error('the plans differ');

@@ -39,6 +39,9 @@ export class EmbeddedGroup {
         if (isMember()) void this.#rebalance();
       },
       describe: async () => this.#describe(),
+      evict: async (memberId) => {
+        if (this.#line[0]?.memberId === memberId) this.#expel(this.#line[0]);
+      },
       leave: async () => {
         left = true;
         this.#remove(candidate);

@@ -7,7 +7,6 @@ import {
   type Connection,
   createBroker,
   type Exchange,
-  type GroupBroker,
 } from './kafkajs.ts';
 import { type Api, WireReader, WireWriter } from './wire.ts';
 
@@ -50,11 +49,6 @@ export class BrokerSocket {
 
   get isOpen(): boolean {
     return this.#failure === undefined;
-  }
-
-  async broker(): Promise<GroupBroker> {
-    await this.#ready;
-    return this.#broker;
   }
 
   async send<Response>(api: Api<Response>, timeoutMs?: number): Promise<Response> {

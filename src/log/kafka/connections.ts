@@ -1,7 +1,7 @@
 import { StillwellError } from '../../model/errors.ts';
 import { BrokerSocket } from './broker-socket.ts';
 import { ConnectionError } from './kafka-error.ts';
-import type { Address, ClientOptions, GroupBroker } from './kafkajs.ts';
+import type { Address, ClientOptions } from './kafkajs.ts';
 import type { Api } from './wire.ts';
 
 export function closedError(): StillwellError {
@@ -25,11 +25,6 @@ export class Connections {
   /** One attempt. Calls go out in the order made; a timeout drops the socket, and fails those behind it too. */
   async send<Response>(nodeId: number, api: Api<Response>, timeoutMs?: number): Promise<Response> {
     return this.#socket(nodeId).send(api, timeoutMs);
-  }
-
-  /** It lasts as long as its socket, so ask again for each call. */
-  async broker(nodeId: number): Promise<GroupBroker> {
-    return this.#socket(nodeId).broker();
   }
 
   /** Pending and later calls reject with CLOSED. */

@@ -1,6 +1,6 @@
 import type { Assignment, GroupDescription } from '../group.ts';
 import { groupedByTopic, readByTopic, writeByTopic } from './by-topic.ts';
-import type { GroupBroker } from './kafkajs.ts';
+import type { Described } from './group-requests.ts';
 import { WireReader, WireWriter } from './wire.ts';
 
 // Version 0 of the consumer protocol, so that Kafka's own tools show members, partitions and lag.
@@ -35,15 +35,14 @@ export function assignmentData(bytes: Buffer): Uint8Array {
   return r.bytes();
 }
 
-export async function describeGroup(broker: GroupBroker, group: string): Promise<GroupDescription> {
-  const [described] = (await broker.describeGroups({ groupIds: [group] })).groups;
-  if (described?.state !== 'Stable' || described.protocol !== protocolName) {
-    return { stable: false, members: (described?.members ?? []).map(({ memberId }) => ({ memberId })) };
+export function descriptionOf(described: Described): GroupDescription {
+  if (described.state !== 'Stable' || described.protocol !== protocolName) {
+    return { stable: false, members: described.members.map(({ memberId }) => ({ memberId })) };
   }
-  const members = described.members.map(({ memberId, memberMetadata, memberAssignment }) => ({
+  const members = described.members.map(({ memberId, subscription, assignment }) => ({
     memberId,
-    data: subscriptionData(memberMetadata),
-    assignment: assignmentData(memberAssignment),
+    data: subscriptionData(subscription),
+    assignment: assignmentData(assignment),
   }));
   return { stable: true, members };
 }

@@ -5,17 +5,25 @@ import type { KafkaCluster } from './cluster.ts';
 import type { Connections } from './connections.ts';
 import {
   assignmentData,
-  describeGroup,
+  descriptionOf,
   encodeAssignment,
   encodeSubscription,
   protocolName,
   subscriptionData,
 } from './group-protocol.ts';
+import {
+  describeGroupApi,
+  heartbeatApi,
+  type Joined,
+  joinGroupApi,
+  leaveGroupApi,
+  syncGroupApi,
+} from './group-requests.ts';
 import { Stay } from './group-stay.ts';
-import { errorCodes, isKafkaError } from './kafka-error.ts';
-import type { GroupBroker } from './kafkajs.ts';
+import { check, errorCodes, isKafkaError } from './kafka-error.ts';
 import { refusal } from './refusal.ts';
-import { outageMsMax, retrying } from './retry.ts';
+import { outageMsMax, retrying, silenceMsMax } from './retry.ts';
+import type { Api } from './wire.ts';
 
 /** A heartbeat is also how a member hears of a rebalance, so this sets how long one takes. */
 const heartbeatMsMax = 250;
@@ -28,10 +36,13 @@ export class KafkaGroup implements Group {
   readonly #rebalanceTimeoutMs: number;
   /** A JoinGroup blocks its socket until the rebalance ends, so it has its own. */
   readonly #joins: Connections;
+  /** So do heartbeats, which nothing may hold up. */
+  readonly #beats: Connections;
   readonly #calls: Connections;
   readonly #leaving = new AbortController();
   readonly #signal: AbortSignal;
   #stay: Stay | undefined;
+  #enrolling: Promise<unknown> | undefined;
   #isJoining = false;
   #mustJoin = true;
   #wake = (): void => {};
@@ -43,6 +54,7 @@ export class KafkaGroup implements Group {
     this.#options = options;
     this.#rebalanceTimeoutMs = Math.max(options.sessionTimeoutMs, rebalanceTimeoutMsMin);
     this.#joins = cluster.connections();
+    this.#beats = cluster.connections();
     this.#calls = cluster.connections();
     this.#signal = AbortSignal.any([cluster.signal, this.#leaving.signal]);
     this.#signal.addEventListener('abort', () => this.#stay?.end());
@@ -62,17 +74,24 @@ export class KafkaGroup implements Group {
     this.#wake();
   }
 
-  describe(): Promise<GroupDescription> {
-    return this.#call(this.#calls, (broker) => describeGroup(broker, this.#options.group)).catch((error: unknown) => {
-      throw this.#explain(error);
-    });
+  async describe(): Promise<GroupDescription> {
+    const described = this.#retrying(() => this.#ask(this.#calls, describeGroupApi(this.#options.group)));
+    return descriptionOf(await described.catch((error: unknown) => Promise.reject(this.#explain(error))));
+  }
+
+  async evict(memberId: string): Promise<void> {
+    const api = leaveGroupApi({ group: this.#options.group, memberId });
+    await this.#retrying(() => this.#ask(this.#calls, api, silenceMsMax, errorCodes.UNKNOWN_MEMBER_ID));
   }
 
   async leave(): Promise<void> {
     this.#leaving.abort(new StillwellError('CLOSED', 'the member has left its group'));
     this.#joins.close();
+    this.#beats.close();
     try {
-      if (this.#stay !== undefined) await this.#evict(this.#stay.memberId);
+      // An id that is handed out and never used would hold up every rebalance until it expired.
+      await this.#enrolling?.catch(() => {});
+      if (this.#stay !== undefined) await this.evict(this.#stay.memberId);
     } finally {
       this.#calls.close();
     }
@@ -81,10 +100,9 @@ export class KafkaGroup implements Group {
   async #keepJoined(): Promise<void> {
     for (let isFirst = true; !this.#signal.aborted; ) {
       try {
-        if (isFirst)
-          for (const memberId of this.#options.evictFirst(await this.describe())) await this.#evict(memberId);
+        if (isFirst) for (const memberId of this.#options.evictFirst(await this.describe())) await this.evict(memberId);
         isFirst = false;
-        if (this.#mustJoin) await this.#call(this.#joins, (broker) => this.#join(broker));
+        if (this.#mustJoin) await this.#retrying(() => this.#join());
         else await new Promise<void>((resolve) => (this.#wake = resolve));
       } catch (error) {
         this.#mustJoin = true;
@@ -96,42 +114,48 @@ export class KafkaGroup implements Group {
     }
   }
 
-  async #join(broker: GroupBroker): Promise<void> {
-    const { group: groupId, topics, sessionTimeoutMs } = this.#options;
-    const before = this.#stay;
+  async #join(): Promise<void> {
+    this.#signal.throwIfAborted();
     this.#isJoining = true;
     this.#mustJoin = false;
     try {
-      const { generationId, memberId, leaderId, members } = await broker.joinGroup({
-        groupId,
-        memberId: before?.memberId ?? '',
-        sessionTimeout: sessionTimeoutMs,
-        rebalanceTimeout: this.#rebalanceTimeoutMs,
-        groupProtocols: [{ name: protocolName, metadata: encodeSubscription(topics, this.#options.joinData()) }],
-      });
-      this.#signal.throwIfAborted();
-      const stay = before ?? new Stay(groupId, memberId);
+      const stay = this.#stay ?? (await this.#enrol());
+      const timeoutMs = this.#rebalanceTimeoutMs + silenceMsMax;
+      const { generation, leaderId, members } = await this.#ask(this.#joins, this.#joinApi(stay.memberId), timeoutMs);
       if (stay.isOver) return;
-      this.#stay = stay;
-      const joined = members.map((member) => ({
-        memberId: member.memberId,
-        data: subscriptionData(member.memberMetadata),
-      }));
-      const groupAssignment = [...(leaderId === memberId ? this.#options.assign(joined) : [])].map(
-        ([id, assignment]) => ({
-          memberId: id,
-          memberAssignment: encodeAssignment(assignment),
-        }),
-      );
+      const joined = members.map(({ memberId, subscription }) => ({ memberId, data: subscriptionData(subscription) }));
+      const assignments = leaderId === stay.memberId ? [...this.#options.assign(joined)] : [];
+      const encoded = assignments.map(([id, assignment]) => [id, encodeAssignment(assignment)] as const);
       const sentAt = performance.now();
-      const { memberAssignment } = await broker.syncGroup({ groupId, generationId, memberId, groupAssignment });
+      const { assignment } = await this.#ask(this.#joins, syncGroupApi(stay, generation, encoded), timeoutMs);
       if (stay.isOver) return;
       this.#renewLease(sentAt, true);
-      stay.advance(generationId);
-      this.#options.onAssigned(stay, assignmentData(memberAssignment));
+      stay.advance(generation);
+      this.#options.onAssigned(stay, assignmentData(assignment));
     } finally {
       this.#isJoining = false;
     }
+  }
+
+  /** Learns its member id before the join that blocks, so that it can leave, or ask again, under that id. */
+  #enrol(): Promise<Stay> {
+    const asked = this.#ask(this.#calls, this.#joinApi(''), silenceMsMax, errorCodes.MEMBER_ID_REQUIRED);
+    const enrolled = asked.then(({ memberId }) => {
+      this.#stay = new Stay(this.#options.group, memberId);
+      return this.#stay;
+    });
+    this.#enrolling = enrolled;
+    return enrolled;
+  }
+
+  #joinApi(memberId: string): Api<Joined> {
+    const { group, topics, sessionTimeoutMs } = this.#options;
+    const subscription = encodeSubscription(topics, memberId === '' ? new Uint8Array() : this.#options.joinData());
+    const rebalanceTimeoutMs = this.#rebalanceTimeoutMs;
+    return joinGroupApi(
+      { group, memberId },
+      { sessionTimeoutMs, rebalanceTimeoutMs, protocol: protocolName, subscription },
+    );
   }
 
   async #keepBeating(): Promise<void> {
@@ -140,11 +164,11 @@ export class KafkaGroup implements Group {
       await sleep(Math.min(sessionTimeoutMs / 4, heartbeatMsMax), undefined, { signal: this.#signal });
       const stay = this.#stay;
       if (stay === undefined || stay.generation < 0) continue;
-      const { memberId, generation } = stay;
+      const { generation } = stay;
       const sentAt = performance.now();
       try {
-        const broker = await this.#calls.broker(await this.#cluster.coordinator('group', groupId));
-        await broker.heartbeat({ groupId, memberId, groupGenerationId: generation });
+        // A silent socket is given up while the session still has time for another try.
+        await this.#ask(this.#beats, heartbeatApi(stay, generation), Math.ceil(sessionTimeoutMs / 3));
         this.#renewLease(sentAt, true);
       } catch (error) {
         if (isKafkaError(error, errorCodes.REBALANCE_IN_PROGRESS)) this.#renewLease(sentAt, false);
@@ -173,21 +197,25 @@ export class KafkaGroup implements Group {
     this.rejoin();
   }
 
-  async #evict(memberId: string): Promise<void> {
-    await this.#call(this.#calls, (broker) => broker.leaveGroup({ groupId: this.#options.group, memberId })).catch(
-      (error) => {
-        if (!isKafkaError(error, errorCodes.UNKNOWN_MEMBER_ID)) throw error;
-      },
+  /** One attempt. It throws at any error code but the one expected. */
+  async #ask<Response extends { readonly code: number }>(
+    connections: Connections,
+    api: Api<Response>,
+    timeoutMs = silenceMsMax,
+    expected: number = errorCodes.NONE,
+  ): Promise<Response> {
+    const response = await connections.send(
+      await this.#cluster.coordinator('group', this.#options.group),
+      api,
+      timeoutMs,
     );
+    if (response.code !== expected) check(response.code);
+    return response;
   }
 
-  #call<Result>(connections: Connections, call: (broker: GroupBroker) => Promise<Result>): Promise<Result> {
-    const { group } = this.#options;
-    return retrying(async () => call(await connections.broker(await this.#cluster.coordinator('group', group))), {
-      deadlineMs: outageMsMax,
-      signal: this.#cluster.signal,
-      onRetry: () => this.#cluster.forgetCoordinator('group', group),
-    });
+  #retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    const onRetry = () => this.#cluster.forgetCoordinator('group', this.#options.group);
+    return retrying(attempt, { deadlineMs: outageMsMax, signal: this.#cluster.signal, onRetry });
   }
 
   #explain(error: unknown): Error {

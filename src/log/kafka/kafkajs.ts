@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { KafkaConfig } from 'kafkajs';
 
 // The only file that loads kafkajs. It takes the two layers below the public API, which is why the version is
-// pinned: they give framing, TLS, SASL and the group calls, with none of the stock client's retries.
+// pinned: they give framing, TLS and SASL, with none of the stock client's retries.
 
 export interface ClientOptions extends Pick<KafkaConfig, 'ssl' | 'sasl'> {
   readonly clientId: string;
@@ -35,44 +35,7 @@ export interface Connection {
   processData(data: Buffer): void;
 }
 
-interface MemberOf {
-  groupId: string;
-  memberId: string;
-}
-
-/** An error code in an answer is thrown as a `KafkaError`. */
-export interface GroupBroker {
-  joinGroup(
-    request: MemberOf & {
-      sessionTimeout: number;
-      rebalanceTimeout: number;
-      protocolType?: string;
-      groupProtocols: { name: string; metadata: Buffer }[];
-    },
-  ): Promise<{
-    generationId: number;
-    groupProtocol: string;
-    leaderId: string;
-    memberId: string;
-    members: { memberId: string; memberMetadata: Buffer }[];
-  }>;
-  syncGroup(
-    request: MemberOf & { generationId: number; groupAssignment: { memberId: string; memberAssignment: Buffer }[] },
-  ): Promise<{ memberAssignment: Buffer }>;
-  heartbeat(request: MemberOf & { groupGenerationId: number }): Promise<unknown>;
-  leaveGroup(request: MemberOf): Promise<unknown>;
-  describeGroups(request: { groupIds: string[] }): Promise<{
-    groups: {
-      groupId: string;
-      state: string;
-      protocolType: string;
-      protocol: string;
-      members: { memberId: string; clientId: string; memberMetadata: Buffer; memberAssignment: Buffer }[];
-    }[];
-  }>;
-}
-
-export interface Broker extends GroupBroker {
+export interface Broker {
   readonly versions: Record<number, { minVersion: number; maxVersion: number } | undefined>;
   readonly connectionPool: { readonly pool: [Connection, Connection]; send(exchange: Exchange): Promise<unknown> };
   connect(): Promise<void>;

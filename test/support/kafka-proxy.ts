@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { brokers } from '../support/kafka.ts';
+import { brokers } from './kafka.ts';
 
-const apiKeys = { metadata: 3, findCoordinator: 10, endTxn: 26 };
+const apiKeys = { produce: 0, metadata: 3, findCoordinator: 10, joinGroup: 11, heartbeat: 12, endTxn: 26 };
 
 function onFrames(socket, handle) {
   let pending = Buffer.alloc(0);
@@ -17,26 +17,32 @@ function onFrames(socket, handle) {
   });
 }
 
-/** Stands before the shared broker, and can withhold the commit of a task's transaction, or its answer. */
+/** Stands before the shared broker, and can withhold a request, or its answer. */
 export async function startProxy() {
   const [host, port] = brokers.split(':');
   const addressOf = (number) => Buffer.from([...Buffer.from(host), 0, 0, number >> 8, number & 255]);
-  let trap: { part: string; spring: (cut: () => void) => void } | undefined;
+  let trap: { part: string; api: string; text: string; spring: (held: object) => void } | undefined;
+  const sockets = new Set();
 
   const server = createServer({ noDelay: true }, (client) => {
     const broker = connect({ host, port: Number(port), noDelay: true });
+    sockets.add(client);
+    let isHeld = false;
     const cut = () => {
+      sockets.delete(client);
       client.destroy();
       broker.destroy();
     };
     for (const socket of [client, broker]) socket.on('error', cut).on('close', cut);
     const requests = new Map();
     const isWithheld = (part, request) => {
-      if (trap?.part !== part || request.readInt16BE(4) !== apiKeys.endTxn || !request.includes('-tasks-'))
-        return false;
-      trap.spring(cut);
-      trap = undefined;
-      return true;
+      if (trap?.part === part && request.readInt16BE(4) === apiKeys[trap.api] && request.includes(trap.text)) {
+        trap.spring({ cut, request });
+        trap = undefined;
+        isHeld = true;
+      }
+      // A broker serves a connection in order, so nothing gets past what is held.
+      return isHeld;
     };
     onFrames(client, (request) => {
       requests.set(request.readInt32BE(8), request);
@@ -57,10 +63,11 @@ export async function startProxy() {
 
   return {
     brokers: `${host}:${server.address().port}`,
-    /** Resolves once the next commit's `request` or `answer` is held, to a function that cuts its connection. */
-    withhold: (part) =>
+    connections: () => sockets.size,
+    /** Holds the next `request` to `api` that has `text`, or its `answer`. Gives it, and a way to cut its connection. */
+    withhold: (part, api, text = '') =>
       new Promise((spring) => {
-        trap = { part, spring };
+        trap = { part, api, text, spring };
       }),
   };
 }
