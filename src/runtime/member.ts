@@ -25,6 +25,8 @@ export class Member {
   readonly #startedAtMs = Date.now();
   /** The members seen so far whose writers have not been fenced, by member id. */
   readonly #seen = new Map<string, Host>();
+  /** The member id under which each earlier instance with this address was evicted, by its start. */
+  readonly #twins = new Map<number, string>();
   #reported: readonly string[] = [];
   #refreshAt = 0;
   membership: Membership | undefined;
@@ -39,7 +41,7 @@ export class Member {
       topics: [...env.plan.inputs.keys()],
       sessionTimeoutMs: env.sessionTimeoutMs,
       // A member with this address is this instance before a crash, and would hold up the join until it expired.
-      evictFirst: (before) => this.#see(before).hosts.flatMap(({ id, url }) => (url === env.url ? [id] : [])),
+      evictFirst: (before) => this.#newTwins(this.#see(before).hosts),
       joinData: () => this.#joinData(),
       assign,
       onAssigned: (membership, data) => this.#onAssigned(membership, decodeData(data)),
@@ -128,13 +130,29 @@ export class Member {
     if (!group.stable) return group;
     this.hosts = this.#see(group);
     this.#hooks.onHosts();
-    const { url, fail } = this.#env;
-    if (this.hosts.hosts.some((host) => host.url === url && host.startedAtMs < this.#startedAtMs)) {
-      fail(
-        new StillwellError('INVALID_SETTING', `another instance also advertises ${url}; give each its own --advertise`),
-      );
-    }
+    // One that crashed during a rebalance could not be recognised before the first join.
+    const earlier = this.hosts.hosts.filter(({ startedAtMs }) => startedAtMs < this.#startedAtMs);
+    await Promise.all(this.#newTwins(earlier).map((id) => this.#group.evict(id)));
     return group;
+  }
+
+  /** Gives the members with this address that are to be evicted. One that comes back is alive, and was here first. */
+  #newTwins(hosts: readonly Host[]): string[] {
+    const { url, fail } = this.#env;
+    return hosts.flatMap(({ id, startedAtMs, ...host }) => {
+      if (host.url !== url || this.#twins.get(startedAtMs) === id) return [];
+      if (this.#twins.has(startedAtMs)) {
+        fail(
+          new StillwellError(
+            'INVALID_SETTING',
+            `another instance also advertises ${url}; give each its own --advertise`,
+          ),
+        );
+        return [];
+      }
+      this.#twins.set(startedAtMs, id);
+      return [id];
+    });
   }
 
   #see(group: GroupDescription): HostMap {
