@@ -28,7 +28,8 @@ export class Memory {
 
   get isOpenFull(): boolean {
     let bytes = 0;
-    for (const { task } of this.#tasks.values()) bytes += task?.openBytes ?? 0;
+    // Only a commit makes room, and it passes over a task that has no work.
+    for (const { task } of this.#tasks.values()) bytes += task?.hasWork ? task.openBytes : 0;
     return bytes > this.#env.budget.openBytes;
   }
 
