@@ -36,6 +36,8 @@ export class Committer {
   readonly #hooks: CommitHooks;
   readonly #signal: AbortSignal;
   readonly #stirred = new Pulse();
+  /** One of these wrote what the log refused. Each commits alone until that one is known. */
+  readonly #suspects = new Set<HostedTask>();
   #drains: (() => void)[] = [];
 
   constructor(env: Environment, hooks: CommitHooks, signal: AbortSignal) {
@@ -78,7 +80,11 @@ export class Committer {
       this.#drains = [];
       if (member && busy.length > 0) {
         dueAt = performance.now() + this.#env.commitIntervalMs;
-        writer = await this.#commit(busy, member, writer);
+        const alone = busy.filter((hosted) => this.#suspects.has(hosted));
+        for (const group of [busy.filter((hosted) => !alone.includes(hosted)), ...alone.map((hosted) => [hosted])]) {
+          const running = group.filter(({ task }) => task !== undefined);
+          if (running.length > 0) writer = await this.#commit(running, member, writer);
+        }
       }
       for (const resolve of drains) resolve();
     }
@@ -119,12 +125,18 @@ export class Committer {
       'a commit failed; its work will be done again',
     );
     const claimed = pause(failurePauseMs, this.#signal).then(() => this.claim());
-    for (const { hosted, task, batch } of sealed) {
-      if (hosted.task !== task) continue;
-      hosted.restart(claimed);
-      const isRefused = error instanceof CommitRefusedError && batch.writes.some(({ topic }) => topic === error.topic);
-      if (isRefused) this.#hooks.onRefused(hosted, error);
-    }
+    const current = sealed.filter(({ hosted, task }) => hosted.task === task);
+    for (const { hosted } of current) hosted.restart(claimed);
+    if (error instanceof CommitRefusedError) this.#blame(sealed, error);
     return claimed;
+  }
+
+  #blame(sealed: readonly Sealed[], error: CommitRefusedError): void {
+    const writers = sealed.filter(({ batch }) => batch.writes.some(({ topic }) => topic === error.topic));
+    for (const { hosted } of writers) this.#suspects.add(hosted);
+    const [culprit, ...others] = writers;
+    if (culprit === undefined || others.length > 0) return;
+    this.#suspects.clear();
+    this.#hooks.onRefused(culprit.hosted, error);
   }
 }
