@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { SlowestFirst } from './test/support/slowest-first.ts';
 
 const source = fileURLToPath(new URL('src', import.meta.url));
 
@@ -15,7 +16,9 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    maxWorkers: 2,
+    // More than the cores, since the cluster tests mostly wait for Kafka's timeouts.
+    maxWorkers: 4,
+    sequence: { sequencer: SlowestFirst },
     expect: { poll: { timeout: 30_000, interval: 25 } },
   },
 });
