@@ -18,6 +18,11 @@ const wrong = [
   ['app', '../api/server.ts'],
   ['api', '../launch.ts'],
   ['dsl', '../index.ts'],
+  ['engine', '../testing.ts'],
+  ['dsl', '../testing/driver.ts'],
+  ['dsl', 'stillwell'],
+  ['testing', '../runtime/runtime.ts'],
+  ['testing', 'lmdb'],
   ['log', 'kafkajs'],
   ['log/embedded', 'kafkajs/src/cluster/index.js'],
   ['state', 'lmdb'],
@@ -34,6 +39,11 @@ const right = [
   ['state/lmdb', 'lmdb'],
   ['api/operations', 'fastify'],
   ['cli', '../launch.ts'],
+  ['.', './testing/driver.ts'],
+  ...['dsl/flow', 'engine/task', 'state/replica', 'log/records/batch-writer', 'model/copy'].map((path) => [
+    'testing',
+    `../${path}.ts`,
+  ]),
 ];
 
 test('the linter refuses each import that breaks the layering, and no other', () => {
