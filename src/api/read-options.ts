@@ -16,7 +16,7 @@ export const readParameters = {
   consistency: Type.String({ enum: consistencies, description: '`active` refuses stale answers. Default: `any`.' }),
   maxLag: Type.Integer({ minimum: 0, description: 'How many changelog records the copy that answers may lack.' }),
   timeout: Type.String({
-    description: `How long to wait, such as \`250ms\` or \`30s\`. Default: ${limits.readTimeoutMsDefault} ms; at most ${limits.readTimeoutMsMax} ms.`,
+    description: `How long to wait, such as \`250ms\` or \`30s\`. At most ${limits.readTimeoutMsMax} ms. Default: the session timeout plus ${limits.readTimeoutMsPastSession} ms, to outlast a failover.`,
   }),
 };
 

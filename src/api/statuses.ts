@@ -9,6 +9,7 @@ export const statuses: Readonly<Record<ErrorCode, number>> = {
   INVALID_TIMESTAMP: 400,
   KEY_TOO_LONG: 400,
   TOPIC_NOT_WRITABLE: 403,
+  NOT_A_PEER: 403,
   KEY_NOT_FOUND: 404,
   STORE_NOT_FOUND: 404,
   TOPIC_NOT_FOUND: 404,

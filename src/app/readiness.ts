@@ -42,7 +42,7 @@ export async function processed(
   const stopped = async (): Promise<void> => {
     for (;;) {
       await pause(stoppedTaskPollMs, wait.signal);
-      const statuses = await Promise.all((runtime.member?.hosts.hosts ?? []).map(({ url }) => router.statusesOf(url)));
+      const statuses = await Promise.all((runtime.member?.hosts.hosts ?? []).map((host) => router.statusesOf(host)));
       if (statuses.flat().some((status) => status?.state === 'stopped')) return;
     }
   };

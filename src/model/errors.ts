@@ -23,6 +23,7 @@ export type ErrorCode =
   | 'KEY_NOT_FOUND'
   // HTTP alone
   | 'ROUTE_NOT_FOUND'
+  | 'NOT_A_PEER'
   | 'METHOD_NOT_ALLOWED'
   | 'REQUEST_TIMEOUT'
   | 'BODY_TOO_LARGE'

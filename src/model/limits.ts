@@ -23,8 +23,9 @@ export const limits = {
   lookupKeysMax: 10_000,
   scanRowsDefault: 100,
   scanRowsMax: 10_000,
-  /** A page ends early, with a cursor, once its values reach this size. */
+  /** A page ends early, with a cursor, once its values reach this size. A bulk lookup of more is refused. */
   scanBytesMax: 16 * MiB,
-  readTimeoutMsDefault: 5000,
+  /** By default a read waits out the session timeout, and this much more for the rebalance and the restore. */
+  readTimeoutMsPastSession: 9000,
   readTimeoutMsMax: 60_000,
 } as const;

@@ -3,6 +3,12 @@ import { Agent } from 'undici';
 const answerTimeoutMs = 5000;
 const questionsPerRequestMax = 256;
 
+export interface Peer {
+  readonly url: string;
+  /** Only that process takes it, so a stranger at a former peer's address refuses. */
+  readonly peerSecret: string;
+}
+
 interface Pending {
   readonly question: unknown;
   readonly resolve: (answer: unknown) => void;
@@ -11,27 +17,22 @@ interface Pending {
 
 /** Asks other instances. Questions to one peer within one turn of the event loop travel as one request. */
 export class Peers {
-  readonly #origin: string;
   readonly #agent = new Agent({
     connections: 16,
     connectTimeout: answerTimeoutMs,
     headersTimeout: answerTimeoutMs,
     bodyTimeout: answerTimeoutMs,
   });
+  /** By the peer's secret. */
   readonly #waiting = new Map<string, Pending[]>();
 
-  /** `origin` names the app and its log, so that a stranger at a former peer's address refuses. */
-  constructor(origin: string) {
-    this.#origin = origin;
-  }
-
-  ask(url: string, question: unknown): Promise<unknown> {
+  ask(peer: Peer, question: unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      let batch = this.#waiting.get(url);
+      let batch = this.#waiting.get(peer.peerSecret);
       if (batch === undefined || batch.length >= questionsPerRequestMax) {
         batch = [];
-        this.#waiting.set(url, batch);
-        setImmediate((full: Pending[]) => this.#send(url, full), batch);
+        this.#waiting.set(peer.peerSecret, batch);
+        setImmediate((full: Pending[]) => this.#send(peer, full), batch);
       }
       batch.push({ question, resolve, reject });
     });
@@ -41,8 +42,8 @@ export class Peers {
     return this.#agent.destroy();
   }
 
-  async #send(url: string, batch: readonly Pending[]): Promise<void> {
-    if (this.#waiting.get(url) === batch) this.#waiting.delete(url);
+  async #send({ url, peerSecret }: Peer, batch: readonly Pending[]): Promise<void> {
+    if (this.#waiting.get(peerSecret) === batch) this.#waiting.delete(peerSecret);
     try {
       const { origin, pathname: path } = new URL(`${url}/peer`);
       const { statusCode, body } = await this.#agent.request({
@@ -50,7 +51,7 @@ export class Peers {
         path,
         method: 'POST',
         headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ origin: this.#origin, questions: batch.map(({ question }) => question) }),
+        body: JSON.stringify({ secret: peerSecret, questions: batch.map(({ question }) => question) }),
       });
       const { answers, detail } = (await body.json()) as { answers?: unknown[]; detail?: string };
       if (answers?.length !== batch.length) throw new Error(detail ?? `it answered with status ${statusCode}`);

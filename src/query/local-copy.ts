@@ -1,4 +1,3 @@
-import { limits } from '../model/limits.ts';
 import type { Payload } from '../model/payload.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { describeLag } from '../runtime/barriers.ts';
@@ -43,17 +42,19 @@ function unknown(reason: string): Answer {
   return { kind: 'unknown', reason };
 }
 
-function findKeys(replica: Replica, { keys }: KeysQuestion): Found {
+function findKeys(replica: Replica, { keys, bytesMax }: KeysQuestion): Found {
   const rows: FoundRow[] = [];
   let bytes = 0;
+  let looked = 0;
   for (const key of keys) {
-    if (bytes > limits.scanBytesMax) return { rows, more: true, claimsAbsence: false };
+    if (bytes > bytesMax) break;
+    looked++;
     const row = replica.get(key);
     if (row?.value == null) continue;
     rows.push([key, row.value, row.timestamp]);
     bytes += row.value.length;
   }
-  return { rows, more: false, claimsAbsence: rows.length < keys.length };
+  return { rows, more: looked < keys.length, claimsAbsence: rows.length < looked };
 }
 
 function findRange(replica: Replica, { range, rowsMax, bytesMax }: RangeQuestion): Found {

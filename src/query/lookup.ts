@@ -33,6 +33,7 @@ export function lookUp(
       after: [],
       fresh: demandsFresh(options),
       keys,
+      bytesMax: limits.scanBytesMax,
     };
     const answer = answerLocally(runtime, store, question);
     if (answer.kind === 'rows') return lookupOf(store, key, answer.rows[0], provenanceOf(answer, partition));
@@ -40,7 +41,7 @@ export function lookUp(
   return lookUpMany(runtime, router, store, [key], options).then(([lookup]) => lookup as Lookup);
 }
 
-/** Asks each partition once, for all of its keys. */
+/** Each partition sends its share of the bytes at a time, so memory does not grow with the partitions. */
 export async function lookUpMany(
   runtime: Runtime,
   router: Router,
@@ -60,19 +61,26 @@ export async function lookUpMany(
   }
   const terms = await termsOf(runtime, store, options);
   const lookups = new Array<Lookup>(keys.length);
+  const bytesMax = limits.scanBytesMax / wanted.size;
+  let bytes = 0;
   const asked = [...wanted].map(async ([partition, part]) => {
-    const answer = await router.ask(
-      store,
-      { kind: 'keys', ...placeOf(store, partition, terms), keys: part.keys },
-      terms.deadline,
-    );
-    if (answer.more) throw tooMuch(`the values of keys take over ${limits.scanBytesMax} bytes`);
-    const from = provenanceOf(answer, partition);
-    // The rows are those found, in the order asked.
-    let found = 0;
-    for (const [at, index] of part.indexes.entries()) {
-      const row = answer.rows[found]?.[0] === part.keys[at] ? answer.rows[found++] : undefined;
-      lookups[index] = lookupOf(store, keys[index], row, from);
+    for (let at = 0; at < part.keys.length; ) {
+      const place = placeOf(store, partition, terms);
+      const answer = await router.ask(
+        store,
+        { kind: 'keys', ...place, keys: part.keys.slice(at), bytesMax },
+        terms.deadline,
+      );
+      for (const [, value] of answer.rows) bytes += value.length;
+      if (bytes > limits.scanBytesMax && keys.length > 1)
+        throw tooMuch(`the values of keys take over ${limits.scanBytesMax} bytes`);
+      const from = provenanceOf(answer, partition);
+      // The rows are those found, in the order asked. An answer that was cut short ends at its last row.
+      for (let found = 0; answer.more ? found < answer.rows.length : at < part.keys.length; at++) {
+        const index = part.indexes[at] as number;
+        const row = answer.rows[found]?.[0] === part.keys[at] ? answer.rows[found++] : undefined;
+        lookups[index] = lookupOf(store, keys[index], row, from);
+      }
     }
   });
   await Promise.all(asked);

@@ -10,12 +10,15 @@ export async function placementOf(
   store: StorePlan,
   partitions: readonly number[],
 ): Promise<PartitionStatus[]> {
-  const owners = partitions.map((partition) => runtime.member?.hosts.ownerOf(store.name, partition) ?? null);
-  const urls = [...new Set(owners)].filter((url) => url !== null);
-  const statuses = new Map(await Promise.all(urls.map(async (url) => [url, await router.statusesOf(url)] as const)));
+  const owners = partitions.map((partition) => runtime.member?.hosts.ownerOf(store.name, partition));
+  const hosts = [...new Set(owners)].filter((host) => host !== undefined);
+  const statuses = new Map(
+    await Promise.all(hosts.map(async (host) => [host, await router.statusesOf(host)] as const)),
+  );
   return partitions.map((partition, index): PartitionStatus => {
-    const active = owners[index] ?? null;
-    const tasks = active === null ? [] : statuses.get(active);
+    const owner = owners[index];
+    const active = owner?.url ?? null;
+    const tasks = owner === undefined ? [] : statuses.get(owner);
     const task = tasks?.find((status) => status.partition === partition && status.stores.includes(store.name));
     if (task === undefined)
       return { partition, active, standbys: [], state: tasks ? 'unassigned' : 'unreachable', lag: null };

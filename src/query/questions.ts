@@ -22,6 +22,7 @@ const KeysQuestion = Type.Object({
   ...Place,
   kind: Type.Literal('keys'),
   keys: Type.Array(Key, { maxItems: limits.lookupKeysMax }),
+  bytesMax: Type.Number({ minimum: 0, maximum: limits.scanBytesMax }),
 });
 
 const RangeQuestion = Type.Object({
@@ -34,9 +35,10 @@ const RangeQuestion = Type.Object({
 
 const StatusQuestion = Type.Object({ kind: Type.Literal('status') });
 
+export const withSecret = Compile(Type.Object({ secret: Type.String() }));
+
 export const peerRequest = Compile(
   Type.Object({
-    origin: Type.String(),
     questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, StatusQuestion])),
   }),
 );

@@ -24,7 +24,7 @@ export function demandsFresh({ consistency, maxLag }: ReadOptions): boolean {
 
 /** Waits until the input named by `after` has reached the store's own tasks. */
 export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadOptions): Promise<ReadTerms> {
-  const timeoutMs = options.timeoutMs ?? limits.readTimeoutMsDefault;
+  const timeoutMs = options.timeoutMs ?? runtime.env.sessionTimeoutMs + limits.readTimeoutMsPastSession;
   const terms = { after: [], fresh: demandsFresh(options), deadline: performance.now() + timeoutMs };
   if (!options.after?.length) return terms;
 

@@ -1,11 +1,21 @@
+import { timingSafeEqual } from 'node:crypto';
 import { messageOf, StillwellError } from '../model/errors.ts';
-import { Peers } from '../peers/peers.ts';
+import { type Peer, Peers } from '../peers/peers.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { pollDelayMs } from '../runtime/barriers.ts';
 import { within } from '../runtime/patience.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { answerLocally, localStatuses } from './local-copy.ts';
-import { type Answer, fromWire, peerRequest, type Question, type Rows, type TaskStatus, toWire } from './questions.ts';
+import {
+  type Answer,
+  fromWire,
+  peerRequest,
+  type Question,
+  type Rows,
+  type TaskStatus,
+  toWire,
+  withSecret,
+} from './questions.ts';
 
 /** A forward gets this long even when the read will not wait, or `timeout=0` would fail on every other instance. */
 const forwardMsMin = 250;
@@ -14,14 +24,11 @@ const statusMsMax = 1000;
 /** Takes a question to its partition's owner, and answers those of other instances. */
 export class Router {
   readonly #runtime: Runtime;
-  readonly #origin: string;
-  readonly #peers: Peers;
+  readonly #peers = new Peers();
   #isClosed = false;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#origin = `${runtime.env.plan.appId} ${runtime.env.log.id}`;
-    this.#peers = new Peers(this.#origin);
   }
 
   /** Asks until someone knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */
@@ -31,7 +38,7 @@ export class Router {
       let answer = answerLocally(runtime, store, question);
       if (answer.kind === 'rows') return answer;
       const owner = runtime.member?.hosts.ownerOf(store.name, question.partition);
-      if (owner !== undefined && owner !== runtime.env.url) {
+      if (owner !== undefined && owner.url !== runtime.env.url) {
         answer = await this.#forward(owner, store, question, deadline);
         if (answer.kind === 'rows') return answer;
       }
@@ -46,18 +53,22 @@ export class Router {
   }
 
   /** An instance's tasks; undefined when it cannot be reached. */
-  async statusesOf(url: string): Promise<TaskStatus[] | undefined> {
-    if (url === this.#runtime.env.url) return localStatuses(this.#runtime);
-    const asked = this.#peers.ask(url, { kind: 'status' }) as Promise<TaskStatus[] | undefined>;
+  async statusesOf(peer: Peer): Promise<TaskStatus[] | undefined> {
+    if (peer.url === this.#runtime.env.url) return localStatuses(this.#runtime);
+    const asked = this.#peers.ask(peer, { kind: 'status' }) as Promise<TaskStatus[] | undefined>;
     return within(asked, statusMsMax, () => undefined).catch(() => undefined);
   }
 
   /** It never forwards again and never waits, so one slow question holds up no other in its request. */
   answerPeer(request: unknown): { answers: unknown[] } {
-    if (!peerRequest.Check(request) || request.origin !== this.#origin) {
-      throw new StillwellError('BAD_REQUEST', 'this route serves only the other instances of this app');
-    }
     const runtime = this.#runtime;
+    // Answers include the stores that are not exposed.
+    if (!withSecret.Check(request) || !isSecret(request.secret, runtime.member?.peerSecret)) {
+      throw new StillwellError('NOT_A_PEER', 'this route serves only the other instances of this app; use /stores');
+    }
+    if (!peerRequest.Check(request)) {
+      throw new StillwellError('BAD_REQUEST', 'the questions cannot be read; run one release on every instance');
+    }
     const answers = request.questions.map((question): Answer | TaskStatus[] => {
       if (question.kind === 'status') return localStatuses(runtime);
       const store = runtime.env.plan.stores.get(question.store);
@@ -73,16 +84,21 @@ export class Router {
     return this.#peers.close();
   }
 
-  async #forward(url: string, store: StorePlan, question: Question, deadline: number): Promise<Answer> {
+  async #forward(peer: Peer, store: StorePlan, question: Question, deadline: number): Promise<Answer> {
     const failed = (cause: string): Answer => ({
       kind: 'unknown',
-      reason: `is on ${url}, which gave no answer: ${cause}`,
+      reason: `is on ${peer.url}, which gave no answer: ${cause}`,
     });
     try {
-      const asked = this.#peers.ask(url, question).then((answer) => fromWire(answer as Answer, store.value.textual));
+      const asked = this.#peers.ask(peer, question).then((answer) => fromWire(answer as Answer, store.value.textual));
       return await within(asked, Math.max(deadline - performance.now(), forwardMsMin), () => failed('the time was up'));
     } catch (error) {
       return failed(messageOf(error));
     }
   }
+}
+
+function isSecret(shown: string, secret: string | undefined): boolean {
+  const bytes = Buffer.from(shown);
+  return bytes.length === secret?.length && timingSafeEqual(bytes, Buffer.from(secret));
 }

@@ -8,7 +8,7 @@ export interface Host extends MemberData, AssignmentData {
 /** Who hosts what, as the group last stood when it was stable. */
 export class HostMap {
   readonly hosts: readonly Host[];
-  readonly #owners = new Map<string, string[]>();
+  readonly #owners = new Map<string, Host[]>();
 
   constructor(group?: GroupDescription) {
     this.hosts = (group?.stable ? group.members : []).map(({ memberId, data, assignment }) => ({
@@ -16,19 +16,19 @@ export class HostMap {
       ...decodeData<MemberData>(data),
       ...decodeData<AssignmentData>(assignment),
     }));
-    for (const { url, shapes, active } of this.hosts) {
-      for (const { name, partition } of active.map(parseTaskId)) {
-        for (const store of shapes.find((shape) => shape.name === name)?.stores ?? []) {
-          const urls = this.#owners.get(store) ?? [];
-          urls[partition] = url;
-          this.#owners.set(store, urls);
+    for (const host of this.hosts) {
+      for (const { name, partition } of host.active.map(parseTaskId)) {
+        for (const store of host.shapes.find((shape) => shape.name === name)?.stores ?? []) {
+          const owners = this.#owners.get(store) ?? [];
+          owners[partition] = host;
+          this.#owners.set(store, owners);
         }
       }
     }
   }
 
-  /** The URL of a partition's active owner. */
-  ownerOf(store: string, partition: number): string | undefined {
+  /** A partition's active owner. */
+  ownerOf(store: string, partition: number): Host | undefined {
     return this.#owners.get(store)?.[partition];
   }
 }

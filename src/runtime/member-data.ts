@@ -9,9 +9,11 @@ export interface Shape {
   readonly stores: readonly string[];
 }
 
-/** What a member says when it joins. Every member reads it, so it holds no secret. */
+/** What a member says when it joins. Whoever may describe the group can read it. */
 export interface MemberData {
   readonly url: string;
+  /** What another instance shows to be answered on `/peer`. It ends with the process. */
+  readonly peerSecret: string;
   readonly writerIds: readonly string[];
   readonly startedAtMs: number;
   readonly shapes: readonly Shape[];

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Assignment, Group, GroupDescription, JoinedMember, Membership } from '../log/group.ts';
 import { messageOf, StillwellError } from '../model/errors.ts';
 import { assignTasks } from './assignor.ts';
@@ -29,6 +30,7 @@ export class Member {
   readonly #twins = new Map<number, string>();
   #reported: readonly string[] = [];
   #refreshAt = 0;
+  readonly peerSecret: string = randomUUID();
   membership: Membership | undefined;
   assigned: ReadonlySet<string> = new Set();
   hosts = new HostMap();
@@ -89,6 +91,7 @@ export class Member {
     this.#reported = [...new Set([...this.assigned, ...this.#hooks.held()])].sort();
     return encodeData({
       url,
+      peerSecret: this.peerSecret,
       writerIds: Object.values(writerIds(plan.appId, url)),
       startedAtMs: this.#startedAtMs,
       shapes: shapesOf(this.#env),

@@ -219,3 +219,22 @@ test('an instance describes its stores, its cluster and its health', async () =>
   expect(await get('/healthz')).toMatchObject({ status: 200, body: { status: 'alive' } });
   expect(await get('/readyz')).toMatchObject({ status: 200, body: { status: 'ready' } });
 });
+
+test('the size of a bulk lookup is bounded as a whole, however its keys are spread', async () => {
+  const { post, write } = await serve();
+  const names = Array.from({ length: 20 }, (_, n) => `k${n}`);
+  const large = (key) => key.padEnd(limits.scanBytesMax / 16);
+  const after = await write(
+    'words',
+    names.map((key) => [key, large(key)]),
+  );
+  const lookUp = (keys) => post(`/stores/words/lookup?${after}`, { keys });
+  expectProblem(await lookUp(names), 400, 'BAD_REQUEST', /16777216 bytes; ask for fewer/);
+
+  // One partition holds far more than its share of these, with misses in between.
+  const keys = names.flatMap((_, n) => (n < 16 ? ['k0', `absent-${n}`] : [`absent-${n}`]));
+  const { rows } = (await lookUp(keys)).body;
+  expect(rows.map(({ key, found, value }) => [key, found, value?.length])).toEqual(
+    keys.map((key) => (key === 'k0' ? [key, true, large(key).length] : [key, false, undefined])),
+  );
+});

@@ -44,9 +44,27 @@ test('a request that reaches no route gets a problem document', async () => {
   expect(await text(socket)).toMatch(/^HTTP\/1.1 400 .*problem\+json.*"code":"BAD_REQUEST"/s);
 });
 
-test("a peer's wrong request gets a problem document", async () => {
-  const { post } = await serve();
-  expectProblem(await post('/peer', { hello: 1 }), 400, 'BAD_REQUEST', /./);
+test('a client cannot read a hidden store as if it were a peer', async () => {
+  const { get, post, write } = await serve();
+  const after = await write('orders', [['a', { customer: 'ann', cents: 1 }]]);
+  const range = { from: '', below: null, reverse: false };
+  const questions = [0, 1, 2, 3].map((partition) => ({
+    kind: 'range',
+    store: 'secret',
+    partition,
+    after: [],
+    fresh: false,
+    range,
+    rowsMax: 9,
+    bytesMax: 99,
+  }));
+  const { position } = (await get(`/stores/orders-by-customer/ann?${after}`)).body;
+  const [logId] = Buffer.from(position, 'base64url').toString().split(' ');
+  const [{ id }] = (await get('/cluster')).body.instances;
+  for (const secret of [undefined, null, '', 1, id, logId, `shop ${logId}`, 'é'.repeat(36), crypto.randomUUID()]) {
+    expectProblem(await post('/peer', { secret, questions }), 403, 'NOT_A_PEER', /other instances/);
+  }
+  expectProblem(await post('/peer', 'null'), 403, 'NOT_A_PEER', /other instances/);
 });
 
 test('an unexpected error is logged, and the client learns nothing of it', async () => {

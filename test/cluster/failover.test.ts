@@ -42,6 +42,11 @@ describeKafka('under steady writes and reads', { timeout: 120_000 }, () => {
         users.map((key) => ({ key, value: '{"page":"uncommitted"}' })),
       ),
     ]);
+    // With no timeout of their own, reads outlast the takeover.
+    const statuses = (keys) =>
+      Promise.all(keys.map(async (key) => (await request(`${a.url}/stores/by-user/${key}`)).status));
+    const [hits, misses] = await Promise.all([statuses(users), statuses(users.map((user) => `not-${user}`))]);
+    expect([...new Set(hits), ...new Set(misses)]).toEqual([200, 404]);
     const afterCrash = await settled([a, c]);
     expect(moves(beforeCrash, afterCrash).map(([from]) => from)).toEqual([b.url, b.url, b.url, b.url]);
     await traffic.flows();

@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
-import { describeKafka } from '../support/kafka.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { codec, start, topology } from '../../src/index.ts';
+import { now, rowsOf } from '../support/app.ts';
+import { brokers, describeKafka, uniqueName } from '../support/kafka.ts';
+import { tempDir } from '../support/temp-dir.ts';
 import { round, users } from './clicks.ts';
 import { deploy, json, range, request, settled, tally } from './deployment.ts';
 
@@ -106,6 +109,30 @@ describeKafka('three instances', () => {
       expect(await scan('signed?from=-1&to=1&reverse=true')).toMatchObject([{ key: 1 }, { key: 0 }, { key: -1 }]);
       expect(await scan('large')).toMatchObject(tables.large);
       expect(await scan('blobs')).toMatchObject(tables.blobs);
+    }
+  });
+});
+
+describeKafka('a store that is not exposed', () => {
+  test("is read through any instance's handle, and over HTTP through none", async () => {
+    const id = uniqueName('hidden');
+    const app = topology(id);
+    app.table(id, { key: codec.string(), value: codec.string(), partitions: 4, store: 'hidden', expose: false });
+    const handles = await Promise.all(range(2).map(() => start(app, { brokers, stateDir: tempDir() })));
+    onTestFinished(async () => void (await Promise.all(handles.map((handle) => handle.close()))));
+    await handles[0].produce(
+      id,
+      users.map((key) => ({ key, value: key })),
+    );
+
+    for (const handle of handles) {
+      const store = handle.store('hidden');
+      const owners = async () =>
+        new Set(await Promise.all(users.map(async (key) => (await store.lookup(key, now)).servedBy)));
+      await expect.poll(owners).toEqual(new Set(handles.map(({ url }) => url)));
+      expect(await rowsOf(store)).toEqual(users.toSorted().map((key) => [key, key]));
+      expect(await request(`${handle.url}/stores/hidden`)).toMatchObject({ body: { code: 'STORE_NOT_FOUND' } });
+      expect(await request(`${handle.url}/peer`, { questions: [{ kind: 'status' }] })).toMatchObject({ status: 403 });
     }
   });
 });
