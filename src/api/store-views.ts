@@ -11,15 +11,22 @@ interface StoreView {
   render(store: StorePlan, row: StoreRow): Record<string, unknown>;
 }
 
+const keyValue: StoreView = {
+  fields: (store) => ({ value: storeTypes(store).value, timestamp: epochMs }),
+  render: (store, row) => ({
+    key: store.key.toJson(row.key),
+    value: store.value.toJson(row.value),
+    timestamp: row.timestamp,
+  }),
+};
+
 export const storeViews: Readonly<Record<StorePlan['kind'], StoreView>> = {
-  'key-value': {
-    fields: (store) => ({ value: storeTypes(store).value, timestamp: epochMs }),
-    render: (store, row) => ({
-      key: store.key.toJson(row.key),
-      value: store.value.toJson(row.value),
-      timestamp: row.timestamp,
-    }),
-  },
+  'key-value': keyValue,
+  versioned: keyValue,
+  global: keyValue,
+  window: keyValue,
+  session: keyValue,
+  internal: keyValue,
 };
 
 export function rowSchema(store: StorePlan, more: TProperties = {}) {

@@ -1,19 +1,10 @@
-import type { Contract, StoreEntry, TopicEntry } from '../dsl/types.ts';
+import type { Contract, Named, StoreEntry, Stores, TopicEntry, Topics } from '../dsl/types.ts';
 import type { NewRecord } from '../ingest/new-record.ts';
 import type { Written } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Service } from './service.ts';
 import { StoreHandle } from './store-handle.ts';
 
-/** An app that declares no entry of a kind allows any, untyped. */
-type Declared<Entries, Kind> = [Extract<Entries, Kind>] extends [never] ? Kind : Extract<Entries, Kind>;
-type Named<Entry, Field extends keyof Entry, Name> = Entry extends unknown
-  ? Name extends Entry[Field]
-    ? Entry
-    : never
-  : never;
-type Stores<Entries> = Declared<Entries, StoreEntry>;
-type Topics<Entries> = Declared<Entries, TopicEntry>;
 type HandleOf<Entry> = Entry extends StoreEntry ? StoreHandle<Entry['key'], Entry['value']> : never;
 type RecordOf<Entry> = Entry extends TopicEntry ? NewRecord<Entry['key'], Entry['value']> : never;
 

@@ -1,4 +1,6 @@
 import type { AnyCodec } from '../model/codec.ts';
+import { type Duration, durationMs } from '../model/duration.ts';
+import { limits } from '../model/limits.ts';
 import { invalidApp } from '../plan/names.ts';
 
 // Apps also run without a type check, so the builder repeats what the types demand.
@@ -37,4 +39,21 @@ export function checkChoice<T>(value: T | undefined, choices: readonly T[], what
 export function checkCount(count: number | undefined, what: string): number | undefined {
   if (count === undefined || (Number.isInteger(count) && count > 0)) return count;
   throw invalidApp(`${what} is ${JSON.stringify(count)}; give a whole number above 0`);
+}
+
+export function checkSpan(duration: Duration | undefined, what: string): number {
+  if (duration === undefined) throw invalidApp(`${what} is missing; give a duration, such as '5m'`);
+  const ms = durationMs(duration, what, 'INVALID_APP');
+  if (ms <= limits.spanMsMax) return ms;
+  throw invalidApp(`${what} is ${JSON.stringify(duration)}; it may be at most a hundred years`);
+}
+
+export function checkPositiveSpan(duration: Duration | undefined, what: string): number {
+  const ms = checkSpan(duration, what);
+  if (ms > 0) return ms;
+  throw invalidApp(`${what} is ${JSON.stringify(duration)}; it must be at least 1ms`);
+}
+
+export function checkIdleClose(idleClose: Duration | undefined, where: string): number | undefined {
+  return idleClose === undefined ? undefined : checkPositiveSpan(idleClose, `idleClose of ${where}`);
 }

@@ -1,7 +1,8 @@
+import type { Duration } from '../model/duration.ts';
 import { checkName, invalidApp } from '../plan/names.ts';
 import type { Callback } from '../plan/nodes.ts';
 import type { ErrorPolicy, SourcePlan } from '../plan/plan.ts';
-import { checkCallback, checkChoice, checkCodec, checkCount } from './checks.ts';
+import { checkCallback, checkChoice, checkCodec, checkCount, checkSpan } from './checks.ts';
 import { Flow, type GivenCodecs, type Graph } from './flow.ts';
 
 export interface SourceOptions<K, V> {
@@ -15,18 +16,26 @@ export interface SourceOptions<K, V> {
   readonly startAt?: 'earliest' | 'latest' | Date | number | `${number}-${string}`;
   /** What becomes of a record that cannot be decoded. */
   readonly onError?: ErrorPolicy;
+  /** Where time matters, a timestamp further ahead of the clock follows `onError`. The default is 1h. */
+  readonly maxFuture?: Duration;
 }
 
-export const sourceOptions = ['key', 'value', 'timestamp', 'partitions', 'writable', 'startAt', 'onError'];
+export const sourceOptions = ['key', 'value', 'timestamp', 'partitions', 'writable', 'startAt', 'onError', 'maxFuture'];
 export const errorPolicies: readonly ErrorPolicy[] = ['dead-letter', 'stop'];
 
 export type GivenSource = GivenCodecs & SourceOptions<never, never>;
 
 export function addSource(graph: Graph, kind: SourcePlan['kind'], topic: string, given: GivenSource): Flow {
-  const where = `${kind}('${checkName(topic, `the topic of ${kind}()`)}')`;
+  const source = sourceOf(graph, kind, topic, given);
+  return new Flow(graph, { kind: 'source', parents: [], source, key: source.key, value: source.value });
+}
+
+export function sourceOf(graph: Graph, kind: SourcePlan['kind'], topic: string, given: GivenSource): SourcePlan {
+  const call = kind === 'global-table' ? 'globalTable' : kind;
+  const where = `${call}('${checkName(topic, `the topic of ${call}()`)}')`;
   const key = checkCodec(given.key ?? graph.defaults.key, 'key', where);
   const value = checkCodec(given.value ?? graph.defaults.value, 'value', where);
-  const source: SourcePlan = {
+  return {
     topic,
     kind,
     key,
@@ -36,8 +45,8 @@ export function addSource(graph: Graph, kind: SourcePlan['kind'], topic: string,
     writable: checkChoice(given.writable, [true, false], `writable of ${where}`),
     startAt: startOf(given.startAt ?? 'earliest', where),
     onError: checkChoice(given.onError, errorPolicies, `onError of ${where}`) ?? 'dead-letter',
+    maxFutureMs: checkSpan(given.maxFuture ?? '1h', `maxFuture of ${where}`),
   };
-  return new Flow(graph, { kind: 'source', parents: [], source, key, value });
 }
 
 function startOf(startAt: string | number | Date, where: string): SourcePlan['startAt'] {

@@ -1,13 +1,28 @@
 import type { Codec } from '../model/codec.ts';
-import { compile } from '../plan/compile.ts';
+import type { Duration } from '../model/duration.ts';
+import type { KeyValueStore, SessionStore, WindowStore } from '../model/processor.ts';
+import { compile, type Draft } from '../plan/compile.ts';
 import { checkName, invalidApp } from '../plan/names.ts';
 import type { ErrorPolicy, Plan } from '../plan/plan.ts';
-import { checkChoice, checkCodec, checkOptions } from './checks.ts';
-import { type GivenStore, type Graph, storeSpec } from './flow.ts';
-import { addSource, errorPolicies, type GivenSource, type SourceOptions, sourceOptions } from './sources.ts';
+import { checkChoice, checkCodec, checkOptions, checkPositiveSpan } from './checks.ts';
+import type { Graph } from './flow.ts';
+import { GlobalTable } from './global-table.ts';
+import { declareStore, ProcessorStore } from './processor.ts';
+import { addSource, errorPolicies, type GivenSource, type SourceOptions, sourceOf, sourceOptions } from './sources.ts';
+import { type ExpiryOption, type GivenStore, type HistoryOption, storeSpec } from './stores.ts';
 import { Stream } from './stream.ts';
+import { addMerge, addTable } from './stream-steps.ts';
 import { Table } from './table.ts';
-import type { Codecs, Contract, Knowing, NewCodec, OptionsArgument, StoreNamed, TopicEntry } from './types.ts';
+import type {
+  Codecs,
+  Contract,
+  KeyedStoreNamed,
+  Knowing,
+  NewCodec,
+  OptionsArgument,
+  StoreEntry,
+  TopicEntry,
+} from './types.ts';
 
 export interface TopologyOptions<K, V> {
   /** Default codecs, for wherever none is given or known. */
@@ -15,6 +30,8 @@ export interface TopologyOptions<K, V> {
   readonly value?: Codec<V>;
   /** What becomes of a record whose callback throws. By default its task stops there. */
   readonly onCallbackError?: ErrorPolicy;
+  /** How long windows wait for an upstream task that has input left and shows no progress. The default is 5m. */
+  readonly upstreamTimeout?: Duration;
 }
 
 type SourceCodecs<K, V, C extends Codecs> = NewCodec<'key', K, C> & NewCodec<'value', V, C>;
@@ -25,6 +42,11 @@ type TableSource<K, V, Name> = SourceOptions<NoInfer<K>, NoInfer<NonNullable<V>>
   readonly expose?: boolean;
 };
 
+type TableEntries<Topic extends string, K, V, Name extends string> =
+  TopicEntry<Topic, NonNullable<K>, V | null> | KeyedStoreNamed<Name, NonNullable<K>, NonNullable<V>>;
+
+type StoreDeclaration<K, V, C extends Codecs> = SourceCodecs<K, V, C> & { readonly expose?: boolean };
+
 const compileAs = Symbol('compileAs');
 
 export class Topology<C extends Codecs = Codecs, Entries extends Contract = never> {
@@ -33,45 +55,95 @@ export class Topology<C extends Codecs = Codecs, Entries extends Contract = neve
   /** For types only. */
   declare readonly contract: Entries;
   readonly #graph: Graph;
-  readonly #onCallbackError: ErrorPolicy;
+  readonly #settings: Pick<Draft, 'onCallbackError' | 'upstreamTimeoutMs'>;
 
   constructor(id: string, options?: TopologyOptions<unknown, unknown>) {
-    const { key, value, onCallbackError } = checkOptions(options, ['key', 'value', 'onCallbackError'], 'topology()');
+    const allowed = ['key', 'value', 'onCallbackError', 'upstreamTimeout'];
+    const { key, value, onCallbackError, upstreamTimeout = '5m' } = checkOptions(options, allowed, 'topology()');
     this.id = checkName(id, 'the app id');
-    this.#onCallbackError = checkChoice(onCallbackError, errorPolicies, 'onCallbackError') ?? 'stop';
+    this.#settings = {
+      onCallbackError: checkChoice(onCallbackError, errorPolicies, 'onCallbackError') ?? 'stop',
+      upstreamTimeoutMs: checkPositiveSpan(upstreamTimeout, 'upstreamTimeout'),
+    };
     const defaults = {
       key: key && checkCodec(key, 'key', 'topology()'),
       value: value && checkCodec(value, 'value', 'topology()'),
     };
-    this.#graph = { nodes: [], defaults };
+    this.#graph = { nodes: [], globals: [], defaults };
   }
 
-  /** Reads a topic as a stream of events. */
+  /** Reads a topic, or several of one kind, as a stream of events. */
   stream<Topic extends string, K = C['key'], V = C['value']>(
-    topic: Topic,
+    topics: Topic | readonly Topic[],
     ...options: OptionsArgument<SourceCodecs<K, V, C> & SourceOptions<NoInfer<K> | null, NoInfer<V>>>
   ): Stream<K | null, V, Knowing<C, 'key' | 'value'>, TopicEntry<Topic, K | null, V>>;
-  stream(topic: string, options?: object): unknown {
-    return new Stream(addSource(this.#graph, 'stream', topic, checkOptions(options, sourceOptions, 'stream()')));
+  stream(topics: string | readonly string[], options?: object): unknown {
+    const given = checkOptions(options, sourceOptions, 'stream()');
+    const [first, ...others] = [topics].flat().map((topic) => addSource(this.#graph, 'stream', topic, given));
+    if (first === undefined) throw invalidApp('stream() was given no topic; name at least one');
+    return new Stream(others.length > 0 ? addMerge(first, others) : first);
   }
 
   /** Reads a topic as a table: the latest value of each key, where null deletes. */
   table<Topic extends string, K = C['key'], V = C['value'], Name extends string = never>(
     topic: Topic,
-    ...options: OptionsArgument<SourceCodecs<K, V, C> & TableSource<K, V, Name>>
-  ): Table<
-    NonNullable<K>,
-    NonNullable<V>,
-    Knowing<C, 'key' | 'value'>,
-    TopicEntry<Topic, NonNullable<K>, V | null> | StoreNamed<Name, NonNullable<K>, NonNullable<V>>
-  >;
+    ...options: OptionsArgument<
+      SourceCodecs<K, V, C> & TableSource<K, V, Name> & ExpiryOption<NonNullable<K>, NonNullable<V>> & HistoryOption
+    >
+  ): Table<NonNullable<K>, NonNullable<V>, Knowing<C, 'key' | 'value'>, TableEntries<Topic, K, V, Name>>;
   table(topic: string, options?: object): unknown {
-    const given: GivenSource & GivenStore = checkOptions(options, [...sourceOptions, 'store', 'expose'], 'table()');
-    const source = addSource(this.#graph, 'table', topic, given);
-    const where = `table('${topic}')`;
-    const named = given.store === undefined ? { ...given, name: topic } : given;
-    const store = storeSpec(named, source.codec('key', {}, where), source.codec('value', {}, where), where);
-    return new Table(source.to({ kind: 'table', stores: [store] }));
+    const given: GivenSource & GivenStore = checkOptions(
+      options,
+      [...sourceOptions, 'store', 'expose', 'expiry', 'history'],
+      'table()',
+    );
+    return new Table(
+      addTable(addSource(this.#graph, 'table', topic, given), namedAfter(topic, given), `table('${topic}')`),
+    );
+  }
+
+  /** Reads a topic as a table that every instance holds whole, and loads before it processes anything. */
+  globalTable<Topic extends string, K = C['key'], V = C['value'], Name extends string = never>(
+    topic: Topic,
+    ...options: OptionsArgument<SourceCodecs<K, V, C> & TableSource<K, V, Name>>
+  ): GlobalTable<NonNullable<K>, NonNullable<V>, TableEntries<Topic, K, V, Name>>;
+  globalTable(topic: string, options?: object): unknown {
+    const graph = this.#graph;
+    const given: GivenSource & GivenStore = checkOptions(
+      options,
+      [...sourceOptions, 'store', 'expose'],
+      'globalTable()',
+    );
+    const source = sourceOf(graph, 'global-table', topic, given);
+    const spec = storeSpec(namedAfter(topic, given), source.key, source.value, `globalTable('${topic}')`);
+    const store = { ...spec, kind: 'global' } as const;
+    graph.globals.push({ source, store });
+    return new GlobalTable({ graph, spec: store });
+  }
+
+  /** Declares a store for `process`. It is logged and can be queried like any other. */
+  keyValueStore<Name extends string, K = C['key'], V = C['value']>(
+    name: Name,
+    ...options: OptionsArgument<StoreDeclaration<K, V, C>>
+  ): ProcessorStore<KeyValueStore<K, V>, StoreEntry<Name, K, V, false>>;
+  keyValueStore(name: string, options?: object): unknown {
+    return new ProcessorStore(declareStore(this.#graph, 'keyValueStore', name, options));
+  }
+
+  /** Its windows expire once they start `retention` before the latest one. */
+  windowStore<Name extends string, K = C['key'], V = C['value']>(
+    name: Name,
+    options: StoreDeclaration<K, V, C> & { readonly size: Duration; readonly retention: Duration },
+  ): ProcessorStore<WindowStore<K, V>, StoreEntry<Name, K, V, true>> {
+    return new ProcessorStore(declareStore(this.#graph, 'windowStore', name, options));
+  }
+
+  /** Its sessions expire once they end `retention` before the latest one. */
+  sessionStore<Name extends string, K = C['key'], V = C['value']>(
+    name: Name,
+    options: StoreDeclaration<K, V, C> & { readonly retention: Duration },
+  ): ProcessorStore<SessionStore<K, V>, StoreEntry<Name, K, V, true>> {
+    return new ProcessorStore(declareStore(this.#graph, 'sessionStore', name, options));
   }
 
   /** The same topology, typed with these sources and stores for handles and clients. */
@@ -82,8 +154,12 @@ export class Topology<C extends Codecs = Codecs, Entries extends Contract = neve
   }
 
   [compileAs](appId: string): Plan {
-    return compile({ appId, nodes: [...this.#graph.nodes], onCallbackError: this.#onCallbackError });
+    return compile({ appId, nodes: [...this.#graph.nodes], globals: [...this.#graph.globals], ...this.#settings });
   }
+}
+
+function namedAfter(topic: string, given: GivenStore): GivenStore {
+  return given.store === undefined ? { ...given, name: topic } : given;
 }
 
 /** Begins an app. */

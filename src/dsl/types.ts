@@ -1,5 +1,7 @@
 import type { AnyCodec, Codec } from '../model/codec.ts';
 import type { Payload } from '../model/payload.ts';
+import type { Windowed } from '../model/window.ts';
+import type { Table } from './table.ts';
 
 /** What the types know of a chain's codecs. */
 export interface Codecs {
@@ -15,6 +17,8 @@ export type Knowing<C extends Codecs, Known extends 'key' | 'value'> = {
   readonly key: C['key'];
   readonly value: C['value'];
 };
+
+export type Keeping<C extends Codecs, Part extends 'key' | 'value'> = Knowing<C, C['known'] & Part>;
 
 /** Any codec that can write a `T`, such as `string()` for a union of texts. */
 export type CodecFor<T> = AnyCodec & { readonly encode: (value: NoInfer<NonNullable<T>>) => Payload };
@@ -39,10 +43,36 @@ export type OptionsArgument<O> = Record<never, never> extends O ? [options?: O] 
 /** Callbacks run inside a commit, so they cannot be async. */
 export type Sync<T> = T extends PromiseLike<unknown> ? never : T;
 
+/** What a callback may return whose result is not used. */
+// biome-ignore lint/suspicious/noConfusingVoidType: it is only ever a callback's result
+export type NotAsync = void | null | boolean | number | string | (object & { readonly then?: undefined });
+
+/** Gives the new aggregate. It may change the old one and return that. */
+export type Fold<K, V, A> = (aggregate: A, value: V, key: K) => NoInfer<A>;
+
+export interface Aggregation<K, V, A> {
+  readonly initial: () => A;
+  readonly add: Fold<K, V, A>;
+}
+
+export type Aggregated<K, A, C extends Codecs, Name extends string> = Table<
+  K,
+  A,
+  Knowing<C, 'key' | 'value'>,
+  StoreNamed<Name, K, A>
+>;
+
+export type Joiner<K, L, R, J> = (left: L, right: R, key: K) => Sync<J>;
+
 /** `store` names a store that can be queried; `name` one that is the operator's own. */
 export type StoreOptions<Name extends string> =
   | { readonly store: Name; readonly name?: undefined; readonly expose?: boolean }
   | { readonly store?: undefined; readonly name: string; readonly expose?: undefined };
+
+/** Leaves the value's codec to the topology's default, if that can write an `A`. */
+export type DefaultValue<A, C extends Codecs> = [A] extends [C['value']]
+  ? { readonly value?: undefined }
+  : { readonly value: never };
 
 export type ValueOption<V> = { readonly value: Codec<V> };
 
@@ -53,8 +83,15 @@ export interface TopicEntry<Name extends string = string, K = unknown, V = unkno
   readonly value: V;
 }
 
-export interface StoreEntry<Name extends string = string, K = unknown, V = unknown> {
+/** A windowed store's key is the one that is asked for, without a window. */
+export interface StoreEntry<
+  Name extends string = string,
+  K = unknown,
+  V = unknown,
+  IsWindowed extends boolean = boolean,
+> {
   readonly store: Name;
+  readonly isWindowed: IsWindowed;
   readonly key: K;
   readonly value: V;
 }
@@ -62,4 +99,20 @@ export interface StoreEntry<Name extends string = string, K = unknown, V = unkno
 export type Contract = TopicEntry | StoreEntry;
 
 /** No entry where the operator was given no store name. */
-export type StoreNamed<Name extends string, K, V> = [Name] extends [never] ? never : StoreEntry<Name, K, V>;
+export type KeyedStoreNamed<Name extends string, K, V> = [Name] extends [never] ? never : StoreEntry<Name, K, V, false>;
+
+export type StoreNamed<Name extends string, K, V> = [Name] extends [never]
+  ? never
+  : [K] extends [Windowed<infer Inner>]
+    ? StoreEntry<Name, Inner, V, true>
+    : StoreEntry<Name, K, V, false>;
+
+/** An app that declares no entry of a kind allows any, untyped. */
+type Declared<Entries, Kind> = [Extract<Entries, Kind>] extends [never] ? Kind : Extract<Entries, Kind>;
+export type Named<Entry, Field extends keyof Entry, Name> = Entry extends unknown
+  ? Name extends Entry[Field]
+    ? Entry
+    : never
+  : never;
+export type Stores<Entries> = Declared<Entries, StoreEntry>;
+export type Topics<Entries> = Declared<Entries, TopicEntry>;

@@ -6,6 +6,15 @@ export interface Checkpoint {
   readonly registers: ReadonlyMap<string, number>;
 }
 
+/** Set while the last record's effects, such as a large fan-out, are only partly in. */
+export const unfinishedRegister = 'unfinished';
+
+/** How far each input shows in the stores and outputs. A wait for a record must outlast all that it caused. */
+export function shownOffsets({ offsets, registers }: Checkpoint): ReadonlyMap<string, number> {
+  if (!registers.get(unfinishedRegister)) return offsets;
+  return new Map([...offsets].map(([topic, offset]) => [topic, Math.max(offset - 1, 0)]));
+}
+
 export interface Register {
   value: number;
 }

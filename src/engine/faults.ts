@@ -1,15 +1,24 @@
 import { hasCode, messageOf, StillwellError } from '../model/errors.ts';
-import { bytesOf } from '../model/payload.ts';
-import type { Header, LogRecord, PartitionOffset } from '../model/record.ts';
+import { bytesOf, type Payload } from '../model/payload.ts';
+import { type Header, noHeaders, type PartitionOffset } from '../model/record.ts';
 import type { ErrorPolicy } from '../plan/plan.ts';
-import type { OutboxTopic } from './outbox.ts';
+import type { Context } from './context.ts';
+import type { Release } from './operator.ts';
 
 const reasonLengthMax = 1000;
 
 /** A record that could not be processed, and why. */
 export interface Fault {
-  readonly place: PartitionOffset;
+  /** What an operator had kept, and released later, has no offset any more. */
+  readonly place: PartitionOffset | { readonly store: string; readonly partition: number };
   readonly error: StillwellError;
+}
+
+interface Letter {
+  readonly key: Payload | null;
+  readonly value: Payload | null;
+  readonly timestamp: number;
+  readonly headers: readonly Header[];
 }
 
 /** Rethrows what is no record's fault: skipping a record for a failed disk would lose it. */
@@ -25,7 +34,10 @@ export function policyFor(error: StillwellError, source: ErrorPolicy, app: Error
 }
 
 /** A dead letter keeps the record's bytes and headers. It carries today's time, or retention might take it at once. */
-export function writeDeadLetter(topic: OutboxTopic, record: LogRecord, { place, error }: Fault, nowMs: number): void {
+export function rejectRecord({ outbox, tally, nowMs, setup }: Context, record: Letter, fault: Fault): void {
+  const { place, error } = fault;
+  const { deadLetters } = setup.plan.topics;
+  const topic = outbox.topic(deadLetters);
   const facts = {
     ...place,
     timestamp: record.timestamp,
@@ -35,10 +47,34 @@ export function writeDeadLetter(topic: OutboxTopic, record: LogRecord, { place, 
   const headers = Object.entries(facts).map(
     ([name, fact]): Header => ({ key: `stillwell.${name}`, value: bytesOf(String(fact)) }),
   );
-  topic.append(topic.keylessPartition, record.key, record.value, nowMs, [...record.headers, ...headers]);
+  // One that came from there is kept already, and would go round for ever.
+  if (!('topic' in place) || place.topic !== deadLetters) {
+    topic.append(topic.keylessPartition, record.key, record.value, nowMs, [...record.headers, ...headers]);
+  }
+  tally.addDeadLetter(fault);
 }
 
-export function stoppedAt({ place: { topic, partition, offset }, error }: Fault): StillwellError {
-  const message = `stopped at ${topic}:${partition}:${offset}: ${error.message}; mend the app or its error policy, and restart`;
+export function rejectRelease(
+  context: Context,
+  store: string,
+  release: Omit<Release, 'emit'>,
+  error: StillwellError,
+): void {
+  const { codecs, timestamp, headers = noHeaders } = release;
+  const key = release.key === null ? null : (codecs.key?.encodeKey(release.key) ?? null);
+  const value = release.value === null ? null : (codecs.value?.encode(release.value) ?? null);
+  rejectRecord(
+    context,
+    { key, value, timestamp, headers },
+    { place: { store, partition: context.setup.partition }, error },
+  );
+}
+
+export function stoppedAt({ place, error }: Fault): StillwellError {
+  const at =
+    'topic' in place
+      ? `${place.topic}:${place.partition}:${place.offset}`
+      : `what ${place.store} released on partition ${place.partition}`;
+  const message = `stopped at ${at}: ${error.message}; mend the app or its error policy, and restart`;
   return new StillwellError(error.code, message, { cause: error.cause });
 }

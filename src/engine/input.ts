@@ -1,17 +1,30 @@
 import { DataError, messageOf, StillwellError } from '../model/errors.ts';
-import type { LogRecord } from '../model/record.ts';
-import { describeRefusal } from '../model/store-key.ts';
+import type { Header, LogRecord, PartitionOffset } from '../model/record.ts';
+import { undecodable } from '../model/store-key.ts';
 import { checkTimestamp } from '../model/timestamp.ts';
 import type { Callback } from '../plan/nodes.ts';
 import type { InputPlan, SourcePlan } from '../plan/plan.ts';
+import type { Register } from './checkpoint.ts';
+import type { Context } from './context.ts';
+import { originOf, sendHome } from './detour.ts';
 import { InputQueue } from './input-queue.ts';
 import type { Emit } from './operator.ts';
+import { inUse, type Mark, markOf } from './time/mark.ts';
+import { type Upstreams, upstreamsOf } from './time/upstreams.ts';
 
 /** One of a task's inputs, with its next record decoded, so that the task can compare timestamps. */
 export class Input {
   readonly plan: InputPlan;
   readonly queue: InputQueue;
-  readonly emit: Emit;
+  /** Its highest timestamp so far, kept where time matters. */
+  readonly time: Register;
+  readonly #context: Context;
+  readonly #emit: Emit;
+  readonly #upstreams: Upstreams | undefined;
+  /** Set once a record has taken its source's detour. */
+  readonly #detourInUse: Register;
+  readonly #maxFutureMs: number;
+  #mark: Mark | undefined;
   readonly #source: SourcePlan | undefined;
   readonly #timestampOf: Callback<number> | undefined;
   record: LogRecord | undefined;
@@ -21,12 +34,20 @@ export class Input {
   /** Why `record` cannot be processed. */
   fault: StillwellError | undefined;
 
-  constructor(plan: InputPlan, offset: number, emit: Emit) {
+  constructor(plan: InputPlan, context: Context, emit: Emit) {
+    const { checkpoint, checksFuture } = context.setup;
     this.plan = plan;
-    this.queue = new InputQueue(offset);
-    this.emit = emit;
+    this.queue = new InputQueue(checkpoint.offsets.get(plan.topic) ?? 0);
+    this.time = plan.isTimed ? context.registers.get(`input-time:${plan.topic}`, -1) : { value: -1 };
+    this.#context = context;
+    this.#emit = emit;
+    this.#upstreams = upstreamsOf(context).find(({ input }) => input === plan);
+    const detour = context.setup.plan.inputs.get(plan.detour ?? plan.topic) as InputPlan;
+    this.#detourInUse = detour.marks ? inUse(context, detour) : { value: 0 };
     this.#source = plan.role === 'source' && plan.node.kind === 'source' ? plan.node.source : undefined;
     this.#timestampOf = this.#source?.timestamp;
+    this.#maxFutureMs =
+      (checksFuture && plan.isTimed ? this.#source?.maxFutureMs : undefined) ?? Number.POSITIVE_INFINITY;
   }
 
   /** Whether there is a next record. */
@@ -34,9 +55,7 @@ export class Input {
     if (this.record !== undefined) return true;
     this.record = this.queue.next();
     if (this.record === undefined) return false;
-    this.fault = this.#decode(this.record);
-    // A faulty record has no time to wait for.
-    if (this.fault !== undefined) this.timestamp = -1;
+    this.#read(this.record);
     return true;
   }
 
@@ -50,9 +69,51 @@ export class Input {
     this.record = undefined;
   }
 
-  rollback(): void {
-    this.queue.rollback();
-    this.record = undefined;
+  /** Even where nothing is read again, the step that failed may have changed what was decoded. */
+  rollback(rewinds: boolean): void {
+    if (rewinds) {
+      this.queue.rollback();
+      this.record = undefined;
+    } else if (this.record !== undefined) this.#read(this.record);
+  }
+
+  /** Gives the next record to the operators. */
+  process(record: LogRecord): void {
+    const context = this.#context;
+    if (this.plan.role === 'detour') this.#detourInUse.value = 1;
+    if (this.#mark !== undefined) {
+      this.#upstreams?.hear(this.#mark);
+      return;
+    }
+    if (this.timestamp > this.time.value) this.time.value = this.timestamp;
+    if (sendHome(this, record, context)) {
+      this.#detourInUse.value = 1;
+      context.tally.detoured++;
+      return;
+    }
+    context.place = this.placeOf(record);
+    context.headers = this.headersOf(record);
+    this.#emit(this.key, this.value, this.timestamp);
+  }
+
+  /** Where a record was first written. */
+  placeOf(record: LogRecord): PartitionOffset {
+    const { role, topic } = this.plan;
+    return role === 'detour'
+      ? originOf(record)
+      : { topic, partition: this.#context.setup.partition, offset: record.offset };
+  }
+
+  /** A record's headers as its producer wrote them. */
+  headersOf({ headers }: LogRecord): readonly Header[] {
+    return this.plan.role === 'detour' ? headers.slice(0, -1) : headers;
+  }
+
+  #read(record: LogRecord): void {
+    this.#mark = this.#source ? undefined : markOf(record);
+    this.fault = this.#mark ? undefined : this.#decode(record);
+    // Neither has a time to wait for.
+    if (this.fault !== undefined || this.#mark !== undefined) this.timestamp = -1;
   }
 
   #decode({ key, value, timestamp }: LogRecord): StillwellError | undefined {
@@ -68,15 +129,16 @@ export class Input {
         throw new DataError('is null; to accept that, wrap its codec in codec.nullable()');
       }
     } catch (cause) {
-      const reason = cause instanceof DataError ? describeRefusal(part, cause) : `the ${part}: ${messageOf(cause)}`;
-      return new StillwellError('INVALID_DATA', reason, { cause });
+      return undecodable(part, cause);
     }
     try {
       const hasOwnTime = this.#timestampOf !== undefined && this.value !== null;
       this.timestamp = checkTimestamp(hasOwnTime ? this.#timestampOf?.(this.value, this.key) : timestamp);
-      return undefined;
     } catch (cause) {
       return new StillwellError('INVALID_TIMESTAMP', messageOf(cause), { cause });
     }
+    if (this.timestamp - this.#context.nowMs <= this.#maxFutureMs) return undefined;
+    const reason = `the timestamp ${new Date(this.timestamp).toISOString()} is further ahead of the clock than maxFuture`;
+    return new StillwellError('INVALID_TIMESTAMP', `${reason}; check the producer's clock and its unit, or raise that`);
   }
 }

@@ -16,6 +16,16 @@ export interface OutboxTopic {
   ): void;
 }
 
+/** Thrown for a topic that a sink chose, and that the task has not been told of yet. */
+export class TopicNeeded extends Error {
+  readonly topic: string;
+
+  constructor(topic: string) {
+    super(`topic ${topic} is not ready yet`);
+    this.topic = topic;
+  }
+}
+
 interface Lane {
   readonly topic: string;
   readonly partition: number;
@@ -39,7 +49,11 @@ export class Outbox {
   }
 
   topic(name: string): OutboxTopic {
-    const topic = this.#topics.get(name) ?? this.#open(this.#infos.get(name) as TopicInfo);
+    const known = this.#topics.get(name);
+    if (known !== undefined) return known;
+    const info = this.#infos.get(name);
+    if (info === undefined) throw new TopicNeeded(name);
+    const topic = this.#open(info);
     this.#topics.set(name, topic);
     return topic;
   }

@@ -1,27 +1,23 @@
-import type { PartitionBatches, TopicInfo } from '../log/log.ts';
+import type { PartitionBatches } from '../log/log.ts';
+import type { StoreKey } from '../model/codec.ts';
 import type { StillwellError } from '../model/errors.ts';
 import { type LogRecord, noHeaders, type Row } from '../model/record.ts';
-import type { ErrorPolicy, Plan, StorePlan, Subtopology } from '../plan/plan.ts';
-import { OpenStore } from '../state/open-store.ts';
-import type { Entry, RowSource } from '../state/row-source.ts';
-import { type Checkpoint, Registers } from './checkpoint.ts';
-import { headersOf, placeOf, sendHome } from './detour.ts';
-import { asRecordError, type Fault, policyFor, stoppedAt, writeDeadLetter } from './faults.ts';
+import type { EffectNode } from '../plan/nodes.ts';
+import type { ErrorPolicy, StorePlan } from '../plan/plan.ts';
+import type { OpenStore } from '../state/open-store.ts';
+import type { Entry } from '../state/row-source.ts';
+import { type Checkpoint, unfinishedRegister } from './checkpoint.ts';
+import { Context, type TaskSetup } from './context.ts';
+import { asRecordError, type Fault, policyFor, rejectRecord, rejectRelease, stoppedAt } from './faults.ts';
 import { Input } from './input.ts';
-import type { Context, Emit } from './operator.ts';
-import { Outbox } from './outbox.ts';
-import { type Counts, Tally } from './tally.ts';
+import type { Chore, Emit } from './operator.ts';
+import { outcomesOf } from './operators/effect.ts';
+import { TopicNeeded } from './outbox.ts';
+import { Savepoints } from './savepoints.ts';
+import type { Counts } from './tally.ts';
+import { sendMarks } from './time/send-marks.ts';
+import { type Ends, upstreamsOf } from './time/upstreams.ts';
 import { wire } from './wiring.ts';
-
-export interface TaskSetup {
-  readonly plan: Plan;
-  readonly subtopology: Subtopology;
-  readonly partition: number;
-  readonly topics: ReadonlyMap<string, TopicInfo>;
-  readonly checkpoint: Checkpoint;
-  /** Each store's committed rows, by name. */
-  readonly committed: ReadonlyMap<string, RowSource>;
-}
 
 /** What one commit takes from one task. */
 export interface Batch {
@@ -33,62 +29,34 @@ export interface Batch {
   readonly counts: Counts;
 }
 
-/** Faults come in runs, so care outlasts one by this many records. */
-const carefulRecordsMin = 256;
-/** Room for a changelog record's framing, and for its key's other form. */
-const changelogSlackBytes = 1024;
-
-/**
- * One sub-topology on one partition. It does no I/O and reads no clock.
- *
- * It normally makes one savepoint per commit. When a step fails, it rolls back and replays with a savepoint after
- * each record, which finds the culprit and leaves none of its effects.
- */
+/** One sub-topology on one partition. It does no I/O and reads no clock. A step is one record, or one step of a chore. */
 export class Task {
   readonly inputs: readonly Input[];
   readonly stores: ReadonlyMap<StorePlan, OpenStore<unknown>>;
-  readonly #plan: Plan;
-  readonly #partition: number;
-  readonly #outbox: Outbox;
   readonly #context: Context;
-  readonly #registers: Registers;
-  readonly #tally = new Tally();
-  /** What a savepoint covers, beside the inputs. */
-  readonly #parts: readonly { save(): void; rollback(): void }[];
-  #unsavedRecords = 0;
-  #carefulRecords = 0;
-  #nowMs = 0;
+  readonly #savepoints: Savepoints;
+  /** Undefined when something else than an offset has changed since the last seal. */
   #sealedOffsets: ReadonlyMap<string, number> | undefined;
   /** Why it goes no further. What came before the culprit still commits. */
   stopped: StillwellError | undefined;
+  /** A topic that a sink chose. It waits until that is among its topics. */
+  neededTopic: string | undefined;
 
-  constructor({ plan, subtopology, partition, topics, checkpoint, committed }: TaskSetup) {
-    this.#plan = plan;
-    this.#partition = partition;
-    this.#outbox = new Outbox(topics, partition);
-    this.#registers = new Registers(checkpoint.registers);
-    this.stores = new Map(
-      subtopology.stores.map((store) => {
-        const rowBytesMax = (topics.get(store.changelog) as TopicInfo).batchBytesMax - changelogSlackBytes;
-        return [store, new OpenStore({ ...store, rowBytesMax }, committed.get(store.name) as RowSource)];
-      }),
-    );
-    this.#context = {
-      appId: plan.appId,
-      outbox: this.#outbox,
-      headers: noHeaders,
-      store: <V>({ name }: { name: string }) => this.stores.get(plan.stores.get(name) as StorePlan) as OpenStore<V>,
-    };
-    const receivers = wire(subtopology.nodes, this.#context);
-    this.inputs = subtopology.inputs.map(
-      (input) => new Input(input, checkpoint.offsets.get(input.topic) ?? 0, receivers.get(input.node) as Emit),
-    );
-    this.#parts = [...this.stores.values(), this.#outbox, this.#registers, this.#tally];
+  constructor(setup: TaskSetup) {
+    const context = new Context(setup);
+    const receivers = wire(setup.subtopology.nodes, context);
+    for (const plan of setup.subtopology.inputs)
+      context.inputs.push(new Input(plan, context, receivers.get(plan.node) as Emit));
+    sendMarks(context);
+    this.#context = context;
+    this.#savepoints = new Savepoints(context);
+    this.inputs = context.inputs;
+    this.stores = context.stores;
   }
 
   /** An estimate of the memory that sealing would let go of. */
   get openBytes(): number {
-    let bytes = this.#outbox.bytes;
+    let bytes = this.#context.outbox.bytes;
     for (const store of this.stores.values()) bytes += store.openBytes;
     for (const { queue } of this.inputs) bytes += queue.retainedBytes;
     return bytes;
@@ -100,39 +68,70 @@ export class Task {
     return sealed === undefined || this.inputs.some(({ plan, queue }) => queue.offset !== sealed.get(plan.topic));
   }
 
+  /** When the wall clock alone will give it something to do. */
+  get wakeAtMs(): number {
+    return Math.min(...this.#context.chores.map((chore) => chore.wakeAtMs?.() ?? Number.POSITIVE_INFINITY));
+  }
+
+  /** The topics whose ends tell it which upstream tasks lag. */
+  get watchedTopics(): string[] {
+    return [...new Set(upstreamsOf(this.#context).flatMap(({ input }) => input.feeders))];
+  }
+
+  /** Whether it needs those ends before more input. A detour that nobody takes needs none. */
+  get needsEnds(): boolean {
+    return upstreamsOf(this.#context).some(({ inUse }) => inUse.value > 0);
+  }
+
+  observeEnds(ends: Ends): void {
+    for (const upstreams of upstreamsOf(this.#context)) upstreams.observeEnds(ends);
+  }
+
+  /** Takes a committed call off its effect's queue: it was made, or with an error, given up. */
+  settle(node: EffectNode, id: StoreKey, error?: StillwellError): void {
+    outcomesOf(this.#context, node).push({ id, error });
+  }
+
   /** Sets a register from outside, for the next batch. */
   note(name: string, value: number): void {
-    this.#registers.fix(name, value);
+    this.#context.registers.fix(name, value);
     this.#sealedOffsets = undefined;
   }
 
-  /** Processes up to `recordsMax` records, and says how many. */
-  run(recordsMax: number, nowMs: number): number {
-    this.#nowMs = nowMs;
+  /** Takes up to `stepsMax` steps, and says how many. */
+  run(stepsMax: number, nowMs: number): number {
+    const context = this.#context;
+    context.nowMs = nowMs;
+    if (this.neededTopic !== undefined && context.setup.topics.has(this.neededTopic)) this.neededTopic = undefined;
     let count = 0;
-    for (; count < recordsMax && this.stopped === undefined; count++) {
+    for (; count < stepsMax && this.stopped === undefined && this.neededTopic === undefined; count++) {
       const input = this.#oldest();
-      if (input === undefined) break;
-      this.#step(input, input.record as LogRecord);
+      const chore = context.chores.find(isDue);
+      if (chore !== undefined) this.#stepChore(chore);
+      else if (input === undefined || context.gates.some(isClosed)) break;
+      else this.#stepRecord(input, input.record as LogRecord);
     }
     return count;
   }
 
   seal(): Batch {
-    this.#trySave();
+    const { outbox, registers, tally, chores, setup } = this.#context;
+    this.#savepoints.trySave();
     const rows = new Map<string, Entry<Row>[]>();
-    for (const [{ name, key, changelog }, store] of this.stores) {
+    for (const [{ name, rowKey, changelog }, store] of this.stores) {
       const changed = store.seal();
-      const topic = this.#outbox.topic(changelog);
+      const topic = outbox.topic(changelog);
       for (const [storeKey, { value, timestamp }] of changed) {
-        topic.append(this.#partition, key.encodeKey(key.order.decode(storeKey)), value, timestamp, noHeaders);
+        topic.append(setup.partition, rowKey.encodeKey(rowKey.order.decode(storeKey)), value, timestamp, noHeaders);
       }
       rows.set(name, changed);
     }
     const offsets = new Map(this.inputs.map(({ plan, queue }) => [plan.topic, queue.offset]));
     this.#sealedOffsets = offsets;
-    const checkpoint = { offsets, registers: this.#registers.snapshot() };
-    return { writes: this.#outbox.take(), rows, checkpoint, counts: this.#tally.take() };
+    if (chores.length > 0)
+      registers.fix(unfinishedRegister, Number(chores.some((chore) => !chore.wakeAtMs && chore.isDue())));
+    const checkpoint = { offsets, registers: registers.snapshot() };
+    return { writes: outbox.take(), rows, checkpoint, counts: tally.take() };
   }
 
   /** The input with the oldest next record; none while another input's next record is on its way. */
@@ -146,84 +145,78 @@ export class Task {
     return isAwaiting ? undefined : oldest;
   }
 
-  #step(input: Input, record: LogRecord): void {
-    if (input.fault !== undefined) {
-      this.#reject(input, record, input.fault, input.plan.onError);
-      return;
+  #stepRecord(input: Input, record: LogRecord): void {
+    let error = input.fault;
+    let policy = input.plan.onError;
+    if (error === undefined) {
+      try {
+        input.process(record);
+        this.#savepoints.check();
+      } catch (thrown) {
+        error = this.#blame(thrown);
+        if (error === undefined) return;
+        policy = policyFor(error, policy, this.#context.setup.plan.onCallbackError);
+      }
     }
-    const isCareful = this.#carefulRecords > 0;
-    this.#unsavedRecords++;
-    try {
-      this.#context.headers = headersOf(input, record);
-      if (sendHome(input, record, this.#partition, this.#outbox)) this.#tally.detoured++;
-      else input.emit(input.key, input.value, input.timestamp);
-      if (isCareful) this.#encode();
-    } catch (thrown) {
-      const error = asRecordError(thrown);
-      this.#rollback(!isCareful);
-      if (isCareful)
-        this.#reject(input, record, error, policyFor(error, input.plan.onError, this.#plan.onCallbackError));
-      return;
+    if (error !== undefined) {
+      const fault = { place: input.placeOf(record), error };
+      const original = { ...record, headers: input.headersOf(record) };
+      if (!this.#reject(policy, fault, () => rejectRecord(this.#context, original, fault))) return;
     }
-    this.#pass(input, record);
-  }
-
-  #pass(input: Input, record: LogRecord): void {
     input.pass(record);
-    if (this.#carefulRecords === 0) return;
-    this.#carefulRecords--;
-    this.#save();
+    this.#savepoints.pass();
   }
 
-  #reject(input: Input, record: LogRecord, error: StillwellError, policy: ErrorPolicy): void {
-    const fault: Fault = { place: placeOf(input, record, this.#partition), error };
-    if (policy === 'stop') {
-      // An earlier record may have left a value that cannot be written, and is then the one to stop at.
-      if (this.#trySave()) this.stopped = stoppedAt(fault);
-      return;
-    }
+  #stepChore(chore: Chore): void {
+    const context = this.#context;
+    const { plan, partition } = context.setup;
+    this.#sealedOffsets = undefined;
     try {
-      const original = { ...record, headers: headersOf(input, record) };
-      const { deadLetters } = this.#plan.topics;
-      // One that came from there is kept already, and would go round for ever.
-      if (fault.place.topic !== deadLetters)
-        writeDeadLetter(this.#outbox.topic(deadLetters), original, fault, this.#nowMs);
+      const release = chore.step();
+      context.place = { topic: null, partition, offset: null };
+      context.headers = release?.headers ?? noHeaders;
+      release?.emit(release.key, release.value, release.timestamp, release.old);
+      this.#savepoints.check();
     } catch (thrown) {
-      this.#reject(input, record, asRecordError(thrown), 'stop');
-      return;
+      const error = this.#blame(thrown);
+      if (error === undefined) return;
+      const ofSources = this.inputs.some((input) => input.plan.onError === 'stop') ? 'stop' : 'dead-letter';
+      const skip = (): void => {
+        const release = chore.step();
+        if (release === undefined) throw error;
+        rejectRelease(context, chore.owner, release, error);
+        this.#savepoints.check();
+      };
+      const fault = { place: { store: chore.owner, partition }, error };
+      if (!this.#reject(policyFor(error, ofSources, plan.onCallbackError), fault, skip)) return;
     }
-    this.#tally.addDeadLetter(fault);
-    this.#unsavedRecords++;
-    this.#pass(input, record);
+    this.#savepoints.pass();
   }
 
-  #trySave(): boolean {
+  /** Rolls back. Gives the error if this step alone was undone, and is therefore known to be its cause. */
+  #blame(thrown: unknown): StillwellError | undefined {
+    if (thrown instanceof TopicNeeded) this.neededTopic = thrown.topic;
+    const error = thrown instanceof TopicNeeded ? undefined : asRecordError(thrown);
+    return this.#savepoints.rollback() ? error : undefined;
+  }
+
+  /** Says whether the step was skipped. Otherwise the task has stopped, or has gone back to an earlier fault. */
+  #reject(policy: ErrorPolicy, fault: Fault, skip: () => void): boolean {
+    let { error } = fault;
     try {
-      this.#encode();
+      if (policy === 'dead-letter') {
+        skip();
+        return true;
+      }
     } catch (thrown) {
-      asRecordError(thrown);
-      this.#rollback(true);
-      return false;
+      error = asRecordError(thrown);
+      if (this.#savepoints.isCareful) this.#savepoints.rollback();
     }
-    this.#save();
-    return true;
-  }
-
-  #encode(): void {
-    for (const store of this.stores.values()) store.encode();
-  }
-
-  #save(): void {
-    for (const part of this.#parts) part.save();
-    for (const { queue } of this.inputs) queue.save();
-    this.#unsavedRecords = 0;
-  }
-
-  /** In careful mode no input has moved since the savepoint, so none need be read again. */
-  #rollback(rewindsInputs: boolean): void {
-    for (const part of this.#parts) part.rollback();
-    if (rewindsInputs) for (const input of this.inputs) input.rollback();
-    this.#carefulRecords = Math.max(this.#carefulRecords, this.#unsavedRecords + carefulRecordsMin);
-    this.#unsavedRecords = 0;
+    // An earlier record may have left a value that cannot be written, and is then the one to stop at.
+    if (this.#savepoints.trySave()) this.stopped = stoppedAt({ ...fault, error });
+    return false;
   }
 }
+
+const isDue = (chore: Chore): boolean => chore.isDue();
+const isClosed = (gate: () => boolean): boolean => gate();

@@ -15,7 +15,7 @@ export interface KeyOrder<K> {
   prefix(prefix: K): StoreKey;
 }
 
-export type CodecName = 'string' | 'int32' | 'int64' | 'float64' | 'bytes' | 'json' | 'custom';
+export type CodecName = 'string' | 'int32' | 'int64' | 'float64' | 'bytes' | 'json' | 'windowed' | 'custom';
 
 /**
  * How a key or value is written on topics, in stores, in JSON and in URLs. Make one with `codec`; its
@@ -37,6 +37,8 @@ export interface Codec<T> {
   encode(value: T): Payload;
   /** As `encode`, in the one spelling that equal keys share. */
   encodeKey(key: T): Payload;
+  /** What picks a key's partition, if not all of it: a key's windows stay together. */
+  partitionKey?(key: T): Payload;
   /** Checks input from outside, and gives a value that shares no memory with it. */
   decode(payload: Payload): T;
   /** Decodes what `encode` wrote, without checking it again. */

@@ -20,6 +20,12 @@ export const limits = {
   drainMsMax: 10_000,
   decompressedBatchBytesMax: 128 * MiB,
   nestingDepthMax: 128,
+  /** A window, a grace period or a retention: a hundred years. */
+  spanMsMax: 36_525 * 86_400_000,
+  /** The hopping windows that one record falls in. */
+  windowsPerRecordMax: 10_000,
+  /** The topics that `to()` may choose by record, on one partition. */
+  chosenTopicsMax: 1000,
   lookupKeysMax: 10_000,
   scanRowsDefault: 100,
   scanRowsMax: 10_000,

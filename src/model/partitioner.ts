@@ -1,3 +1,4 @@
+import type { Codec } from './codec.ts';
 import type { Payload } from './payload.ts';
 
 const encoder = new TextEncoder();
@@ -8,6 +9,11 @@ export function partitionFor(key: Payload, partitions: number): number {
   if (typeof key !== 'string') return (murmur2(key, key.length) & 0x7fffffff) % partitions;
   if (scratch.length < key.length * 3) scratch = new Uint8Array(key.length * 3);
   return (murmur2(scratch, encoder.encodeInto(key, scratch).written) & 0x7fffffff) % partitions;
+}
+
+/** A key's home. Pass `encoded` if it is at hand, in the codec's one spelling. */
+export function homeOf<K>(codec: Codec<K>, key: K, partitions: number, encoded?: Payload): number {
+  return partitionFor(codec.partitionKey?.(key) ?? encoded ?? codec.encodeKey(key), partitions);
 }
 
 function murmur2(bytes: Uint8Array, length: number): number {

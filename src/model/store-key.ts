@@ -1,5 +1,5 @@
 import type { Codec, StoreKey } from './codec.ts';
-import { DataError, StillwellError } from './errors.ts';
+import { DataError, messageOf, StillwellError } from './errors.ts';
 import { limits } from './limits.ts';
 
 /** Checks a key, and gives its stored form. */
@@ -10,6 +10,11 @@ export function storeKeyOf<K>(codec: Codec<K>, key: K): StoreKey {
   } catch (error) {
     throw keyError(error);
   }
+  // A windowed key has checked its own key, and its window fits in the room that the limit leaves.
+  return codec.name === 'windowed' ? stored : checkKeyLength(stored);
+}
+
+export function checkKeyLength(stored: StoreKey): StoreKey {
   if (stored.length <= limits.keyBytesMax) return stored;
   throw new StillwellError(
     'KEY_TOO_LONG',
@@ -25,4 +30,9 @@ export function keyError(cause: unknown): unknown {
 
 export function describeRefusal(part: 'key' | 'value', { path, message }: DataError): string {
   return path.length === 0 ? `the ${part} ${message}` : `the ${part}'s ${message}`;
+}
+
+export function undecodable(part: 'key' | 'value', cause: unknown): StillwellError {
+  const reason = cause instanceof DataError ? describeRefusal(part, cause) : `the ${part}: ${messageOf(cause)}`;
+  return new StillwellError('INVALID_DATA', reason, { cause });
 }

@@ -1,54 +1,47 @@
+import { codec } from '../model/codecs/index.ts';
+import { ancestorsOf, connected, timeParentsOf } from './graph.ts';
 import { checkName, internalTopic, invalidApp } from './names.ts';
 import type { Node } from './nodes.ts';
-import type { ErrorPolicy, InputPlan, Plan, StorePlan, Subtopology } from './plan.ts';
+import type { GlobalPlan, InputPlan, Plan, StorePlan, Subtopology } from './plan.ts';
+import { internalStore, type StoreSpec } from './stores.ts';
 
-export interface Draft {
-  readonly appId: string;
+export interface Draft extends Pick<Plan, 'appId' | 'onCallbackError' | 'upstreamTimeoutMs'> {
   /** Parents come before their children. */
   readonly nodes: readonly Node[];
-  readonly onCallbackError: ErrorPolicy;
+  readonly globals: readonly GlobalPlan<StoreSpec>[];
 }
 
 /** Checks what only the whole app can show, names its topics, and cuts it into sub-topologies. */
-export function compile({ appId, nodes, onCallbackError }: Draft): Plan {
-  checkName(appId, 'the app id');
-  const sources = nodes.flatMap((node) => (node.kind === 'source' ? [node.source] : []));
+export function compile({ nodes, ...draft }: Draft): Plan {
+  const appId = checkName(draft.appId, 'the app id');
+  const globals = draft.globals.map(
+    ({ source, store }): GlobalPlan => ({
+      source,
+      store: { ...store, partitioner: 'murmur2', changelog: source.topic, inputs: [] },
+    }),
+  );
+  const sources = [
+    ...nodes.flatMap((node) => (node.kind === 'source' ? [node.source] : [])),
+    ...globals.map(({ source }) => source),
+  ];
   if (sources.length === 0) throw invalidApp(`app ${appId} reads nothing; give it a stream() or a table()`);
 
-  const inputs: InputPlan[] = [];
-  const stores: StorePlan[] = [];
-  const storesOf = new Map<Node, StorePlan[]>();
-  const upstream = new Map<Node, readonly InputPlan[]>();
-  const stateful = ancestorsOf(nodes.filter((node) => node.stores?.length));
-  for (const node of nodes) {
-    const own = inputsOf(appId, node, upstream, stateful.has(node));
-    const reaching = [...new Set([...own, ...node.parents.flatMap((parent) => upstream.get(parent) ?? [])])];
-    const written = (node.stores ?? []).map(
-      (store): StorePlan => ({
-        ...store,
-        partitioner: 'murmur2',
-        changelog: internalTopic(appId, store.name, 'changelog'),
-        inputs: reaching.map(({ topic }) => topic),
-      }),
-    );
-    upstream.set(node, reaching);
-    storesOf.set(node, written);
-    inputs.push(...own);
-    stores.push(...written);
-  }
-
+  const inputs = inputsOf(appId, nodes);
+  const subtopologies = connected(nodes).map((part): Subtopology => {
+    const own = inputs.filter(({ node }) => part.includes(node));
+    const [name = ''] = own.flatMap(({ topic, role }) => (role === 'detour' ? [] : [topic])).sort();
+    return { name, nodes: part, inputs: own, stores: storesOf(appId, part, own) };
+  });
+  const stores = [...subtopologies.flatMap((part) => part.stores), ...globals.map(({ store }) => store)];
+  const sinks = nodes.flatMap((node) => (node.kind === 'sink' && typeof node.topic === 'string' ? [node.topic] : []));
   const plan: Plan = {
-    appId,
+    ...draft,
     sources: new Map(sources.map((source) => [source.topic, source])),
     stores: new Map(stores.map((store) => [store.name, store])),
     inputs: new Map(inputs.map((input) => [input.topic, input])),
-    subtopologies: connected(nodes).map((part): Subtopology => {
-      const own = inputs.filter(({ node }) => part.includes(node));
-      const [name = ''] = own.flatMap(({ topic, role }) => (role === 'detour' ? [] : [topic])).sort();
-      return { name, nodes: part, inputs: own, stores: part.flatMap((node) => storesOf.get(node) ?? []) };
-    }),
-    sinks: [...new Set(nodes.flatMap((node) => (node.kind === 'sink' ? [node.topic] : [])))],
-    onCallbackError,
+    subtopologies,
+    globals,
+    sinks: [...new Set(sinks)],
     topics: {
       checkpoints: `${appId}-checkpoints`,
       deadLetters: `${appId}-dead-letters`,
@@ -59,77 +52,94 @@ export function compile({ appId, nodes, onCallbackError }: Draft): Plan {
   return plan;
 }
 
-function inputsOf(
-  appId: string,
-  node: Node,
-  upstream: ReadonlyMap<Node, readonly InputPlan[]>,
-  leadsToState: boolean,
-): InputPlan[] {
-  if (node.kind === 'source') {
-    const { topic, key, value, onError, partitions } = node.source;
-    const detour = leadsToState ? internalTopic(appId, topic, 'detour') : undefined;
-    const source: InputPlan = { topic, role: 'source', node, key, value, onError, partitions, detour, feeders: [] };
-    if (detour === undefined) return [source];
-    return [source, { ...source, topic: detour, role: 'detour', detour: undefined, feeders: [topic] }];
+function inputsOf(appId: string, nodes: readonly Node[]): InputPlan[] {
+  const keyed = ancestorsOf(nodes.filter((node) => node.stores?.length || node.kind === 'lookup-join'));
+  const timed = ancestorsOf(
+    nodes.filter(({ isTimed }) => isTimed),
+    (node) => (node.kind === 'repartition-in' ? [node.from] : timeParentsOf(node)),
+  );
+  const inputs: InputPlan[] = [];
+  for (const node of nodes) {
+    const isTimed = timed.has(node);
+    const marksOf = (name: string): StoreSpec | undefined =>
+      isTimed ? internalStore(`${name}-marks`, codec.json()) : undefined;
+    if (node.kind === 'source') {
+      const { topic, key, value, onError, partitions } = node.source;
+      const detour = keyed.has(node) ? internalTopic(appId, topic, 'detour') : undefined;
+      const shared = { node, key, value, onError, partitions, isTimed };
+      inputs.push({ ...shared, topic, role: 'source', detour, feeders: [], marks: undefined });
+      if (detour === undefined) continue;
+      const marks = marksOf(`${topic}-detour`);
+      inputs.push({ ...shared, topic: detour, role: 'detour', detour: undefined, feeders: [topic], marks });
+    } else if (node.kind === 'repartition-in') {
+      const { name, key, value } = node.from;
+      const feeders = reaching(inputs, [node.from]);
+      inputs.push({
+        topic: internalTopic(appId, name, 'repartition'),
+        role: 'repartition',
+        node,
+        key,
+        value,
+        onError: feeders.some(({ onError }) => onError === 'stop') ? 'stop' : 'dead-letter',
+        partitions: node.partitions,
+        detour: undefined,
+        feeders: feeders.map(({ topic }) => topic),
+        isTimed,
+        marks: marksOf(name),
+      });
+    }
   }
-  if (node.kind !== 'repartition-in') return [];
-  const { name, key, value } = node.from;
-  const feeders = upstream.get(node.from) ?? [];
-  return [
+  return inputs;
+}
+
+function reaching(inputs: readonly InputPlan[], nodes: readonly Node[]): InputPlan[] {
+  const ancestors = ancestorsOf(nodes);
+  return inputs.filter(({ node }) => ancestors.has(node));
+}
+
+function storesOf(appId: string, nodes: readonly Node[], inputs: readonly InputPlan[]): StorePlan[] {
+  const planOf = (store: StoreSpec, written: readonly InputPlan[]): StorePlan[] => [
     {
-      topic: internalTopic(appId, name, 'repartition'),
-      role: 'repartition',
-      node,
-      key,
-      value,
-      onError: feeders.some(({ onError }) => onError === 'stop') ? 'stop' : 'dead-letter',
-      partitions: node.partitions,
-      detour: undefined,
-      feeders: feeders.map(({ topic }) => topic),
+      ...store,
+      partitioner: 'murmur2',
+      changelog: internalTopic(appId, store.name, 'changelog'),
+      inputs: written.map(({ topic }) => topic),
     },
+    ...(store.aside ? planOf(store.aside, written) : []),
+  ];
+  const writersOf = (store: StoreSpec): Node[] => nodes.filter(({ stores }) => stores?.includes(store));
+  return [
+    ...[...new Set(nodes.flatMap(({ stores = [] }) => stores))].flatMap((store) =>
+      planOf(store, reaching(inputs, writersOf(store))),
+    ),
+    ...inputs.flatMap((input) => (input.marks ? planOf(input.marks, [input]) : [])),
   ];
 }
 
-/** The given nodes, and all that lead to them within their sub-topologies. */
-export function ancestorsOf(nodes: readonly Node[]): Set<Node> {
-  const found = new Set(nodes);
-  for (const node of found) for (const parent of node.parents) found.add(parent);
-  return found;
-}
-
-function connected(nodes: readonly Node[]): Node[][] {
-  let parts: Set<Node>[] = [];
-  for (const node of nodes) {
-    const joined = parts.filter((part) => node.parents.some((parent) => part.has(parent)));
-    parts = [
-      ...parts.filter((part) => !joined.includes(part)),
-      new Set([node, ...joined.flatMap((part) => [...part])]),
-    ];
-  }
-  const inOrder = parts.map((part) => nodes.filter((node) => part.has(node)));
-  return inOrder.sort((a, b) => nodes.indexOf(a[0] as Node) - nodes.indexOf(b[0] as Node));
+/** The topics that only the app itself may write or read. */
+export function internalTopicsOf({ inputs, subtopologies, topics }: Plan): string[] {
+  return [
+    ...[...inputs.values()].filter(({ role }) => role !== 'source').map(({ topic }) => topic),
+    ...subtopologies.flatMap(({ stores }) => stores.map(({ changelog }) => changelog)),
+    topics.checkpoints,
+    topics.receipts,
+  ];
 }
 
 function checkTopics(plan: Plan, inputs: readonly InputPlan[], stores: readonly StorePlan[]): void {
+  const readTwice = findTwice([...inputs, ...plan.globals.map(({ source }) => source)].map(({ topic }) => topic));
+  if (readTwice && plan.sources.has(readTwice)) {
+    throw invalidApp(`topic ${readTwice} is read twice; declare it once, and use that stream or table in both places`);
+  }
   // Folders ignore letter case on some systems, and Kafka takes a dot and an underscore for the same.
   const twice = findTwice(
     stores.map(({ name }) => name),
     (name) => name.toLowerCase().replaceAll('.', '_'),
   );
   if (twice) throw invalidApp(`the store name ${twice} is used twice; give each store a name of its own`);
-
-  const readTwice = findTwice(inputs.map(({ topic }) => topic));
-  if (readTwice && plan.sources.has(readTwice)) {
-    throw invalidApp(`topic ${readTwice} is read twice; declare it once, and use that stream or table in both places`);
-  }
   if (readTwice) throw invalidApp(`two repartitions would share topic ${readTwice}; give each a name of its own`);
 
-  const internal = [
-    ...inputs.filter(({ role }) => role !== 'source').map(({ topic }) => topic),
-    ...stores.map(({ changelog }) => changelog),
-    plan.topics.checkpoints,
-    plan.topics.receipts,
-  ];
+  const internal = internalTopicsOf(plan);
   for (const topic of [...internal, plan.topics.deadLetters]) checkName(topic, 'the name of an internal topic');
   const taken = [...plan.sources.keys(), ...plan.sinks].find((topic) => internal.includes(topic));
   if (taken) throw invalidApp(`topic ${taken} is one of the app's internal topics; use another name`);

@@ -1,15 +1,12 @@
+import { internalTopicsOf } from './compile.ts';
 import { internalTopic } from './names.ts';
 import type { Node } from './nodes.ts';
 import type { Plan, StorePlan, Subtopology } from './plan.ts';
 
 /** The plan as text: each sub-topology's operators as a tree, then the stores and the internal topics. */
 export function describePlan(plan: Plan): string {
-  const stores = [...plan.stores.values()];
-  const internal = [
-    ...[...plan.inputs.values()].filter(({ role }) => role !== 'source').map(({ topic }) => topic),
-    ...stores.map(({ changelog }) => changelog),
-    ...Object.values(plan.topics),
-  ];
+  const stores = [...plan.stores.values()].filter(({ kind }) => kind !== 'internal');
+  const internal = [...internalTopicsOf(plan), plan.topics.deadLetters];
   const sections = [
     [`App ${plan.appId}`],
     ...plan.subtopologies.map((part) => [`Sub-topology ${part.name}`, ...tree(plan, part)]),
@@ -34,8 +31,9 @@ function label({ appId }: Plan, node: Node): string {
   if (node.kind === 'source') return `read ${node.source.topic}`;
   if (node.kind === 'repartition-in') return `read ${internalTopic(appId, node.from.name, 'repartition')}`;
   if (node.kind === 'repartition-out') return `write ${internalTopic(appId, node.name, 'repartition')}`;
-  if (node.kind === 'sink') return `write ${node.topic}`;
-  const name = node.kind === 'aggregate' ? node.fold.kind : node.kind;
+  if (node.kind === 'sink') return `write ${typeof node.topic === 'string' ? node.topic : 'a topic chosen by record'}`;
+  if (node.kind === 'global-join') return `global-join [${node.table.name}]`;
+  const name = 'folds' in node ? node.kind.replace('aggregate', node.folds[0]?.kind ?? '') : node.kind;
   return node.stores?.length ? `${name} [${node.stores.map((store) => store.name).join(', ')}]` : name;
 }
 

@@ -7,8 +7,12 @@ export function invalidApp(message: string): StillwellError {
 }
 
 /** Names become parts of topics, folders and URLs, so all follow Kafka's rule for topics. */
+export function isName(name: unknown): name is string {
+  return typeof name === 'string' && name.length <= topicLengthMax && /^(?!\.\.?$)[\w.-]+$/.test(name);
+}
+
 export function checkName(name: unknown, what: string): string {
-  if (typeof name === 'string' && /^(?!\.\.?$)[\w.-]+$/.test(name) && name.length <= topicLengthMax) return name;
+  if (isName(name)) return name;
   throw invalidApp(
     `${what} is ${JSON.stringify(name)}; use up to ${topicLengthMax} letters, digits, dots, hyphens and underscores`,
   );

@@ -1,12 +1,13 @@
 import type { AnyCodec } from '../model/codec.ts';
 import type { Node } from './nodes.ts';
+import type { StoreSpec } from './stores.ts';
 
 export type ErrorPolicy = 'dead-letter' | 'stop';
 
 /** A topic of the user's that the app reads. */
 export interface SourcePlan {
   readonly topic: string;
-  readonly kind: 'stream' | 'table';
+  readonly kind: 'stream' | 'table' | 'global-table';
   readonly key: AnyCodec;
   readonly value: AnyCodec;
   readonly timestamp: ((value: unknown, key: unknown) => number) | undefined;
@@ -15,6 +16,7 @@ export interface SourcePlan {
   readonly writable: boolean | undefined;
   readonly startAt: 'earliest' | 'latest' | number;
   readonly onError: ErrorPolicy;
+  readonly maxFutureMs: number;
 }
 
 /** A topic that a sub-topology reads: a source, or one of the app's own. */
@@ -32,18 +34,15 @@ export interface InputPlan {
   readonly feeders: readonly string[];
   /** A partition count that the user asked for. */
   readonly partitions: number | undefined;
-}
-
-export interface StoreSpec {
-  readonly name: string;
-  readonly kind: 'key-value';
-  readonly key: AnyCodec;
-  readonly value: AnyCodec;
-  readonly expose: boolean;
+  /** Whether its timestamps move the stream time of some operator, in any sub-topology. */
+  readonly isTimed: boolean;
+  /** On a timed internal topic: the store of each upstream task's last mark. */
+  readonly marks: StoreSpec | undefined;
 }
 
 export interface StorePlan extends StoreSpec {
   readonly partitioner: 'murmur2';
+  /** A global table's is its source. */
   readonly changelog: string;
   /** The inputs whose records can change it. */
   readonly inputs: readonly string[];
@@ -59,14 +58,25 @@ export interface Subtopology {
   readonly stores: readonly StorePlan[];
 }
 
+/** A table that every instance holds whole, outside any task. */
+export interface GlobalPlan<Store extends StoreSpec = StorePlan> {
+  readonly source: SourcePlan;
+  readonly store: Store;
+}
+
 /** A topology as checked, immutable data. Every durable name in it comes from a name that the user gave. */
 export interface Plan {
   readonly appId: string;
   readonly sources: ReadonlyMap<string, SourcePlan>;
+  /** With the global tables' and the operators' internal ones. */
   readonly stores: ReadonlyMap<string, StorePlan>;
   readonly inputs: ReadonlyMap<string, InputPlan>;
   readonly subtopologies: readonly Subtopology[];
+  readonly globals: readonly GlobalPlan[];
+  /** Those whose names are fixed. */
   readonly sinks: readonly string[];
   readonly onCallbackError: ErrorPolicy;
+  /** How long stream time waits for a lagging upstream task that sends no mark. */
+  readonly upstreamTimeoutMs: number;
   readonly topics: { readonly checkpoints: string; readonly deadLetters: string; readonly receipts: string };
 }

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Checkpoint } from '../engine/checkpoint.ts';
+import { type Checkpoint, shownOffsets } from '../engine/checkpoint.ts';
 import { type Batch, Task } from '../engine/task.ts';
 import type { Reader } from '../log/log.ts';
 import { StillwellError } from '../model/errors.ts';
@@ -19,6 +19,8 @@ export interface TaskHooks {
   readonly onRunning: (hosted: HostedTask, task: Task, signal: AbortSignal) => void;
 }
 
+/** Each upstream task writes a mark to every partition, so their number grows with the square of the count. */
+const markIntervalMs = 1000;
 const ended = new StillwellError('CLOSED', 'the task has ended');
 
 /** A task on this instance: its committed state, which queries read, and the engine that runs ahead of it. */
@@ -62,14 +64,18 @@ export class HostedTask {
   }
 
   offsetsOf(checkpoint: Checkpoint | undefined): PartitionOffset[] {
-    return [...(checkpoint?.offsets ?? [])].map(([topic, offset]) => ({ topic, partition: this.partition, offset }));
+    return [...(checkpoint ? shownOffsets(checkpoint) : [])].map(([topic, offset]) => ({
+      topic,
+      partition: this.partition,
+      offset,
+    }));
   }
 
   /** The first of its own offsets among these that its committed state has not passed. */
   firstUnmet(offsets: readonly PartitionOffset[]): PartitionOffset | undefined {
+    const shown = this.published && shownOffsets(this.published);
     return offsets.find(
-      ({ topic, partition, offset }) =>
-        partition === this.partition && (this.published?.offsets.get(topic) ?? 0) < offset,
+      ({ topic, partition, offset }) => partition === this.partition && (shown?.get(topic) ?? 0) < offset,
     );
   }
 
@@ -138,7 +144,8 @@ export class HostedTask {
     signal.throwIfAborted();
     this.restoring.clear();
     const committed = new Map([...this.replicas].map(([{ name }, replica]) => [name, replica]));
-    this.task = new Task({ plan, subtopology, partition, topics: layout.topics, checkpoint, committed });
+    const setup = { plan, subtopology, partition, topics: layout.topics, checkpoint, committed };
+    this.task = new Task({ ...setup, nowMs: Date.now(), markIntervalMs, checksFuture: true });
     this.#show(checkpoint);
     this.#hooks.onRunning(this, this.task, signal);
   }

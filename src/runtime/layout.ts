@@ -7,10 +7,19 @@ const embeddedPartitionsDefault = 4;
 
 /** A plan's topics as they exist on a log. */
 export class Layout {
-  readonly topics: ReadonlyMap<string, TopicInfo>;
+  readonly #topics: Map<string, TopicInfo>;
 
   constructor(topics: ReadonlyMap<string, TopicInfo>) {
-    this.topics = topics;
+    this.#topics = new Map(topics);
+  }
+
+  get topics(): ReadonlyMap<string, TopicInfo> {
+    return this.#topics;
+  }
+
+  /** For the topics that sinks choose by record. */
+  add(topics: ReadonlyMap<string, TopicInfo>): void {
+    for (const [name, info] of topics) this.#topics.set(name, info);
   }
 
   topic(name: string): TopicInfo {
@@ -52,6 +61,12 @@ export async function prepareTopics(
     specsOf(plan, topics);
     return new Layout(topics);
   }
+}
+
+/** Like any missing sink, it gets the app's highest count. */
+export function chosenTopicSpec(plan: Plan, layout: Layout, name: string): TopicSpec {
+  const partitions = Math.max(...plan.subtopologies.map((part) => layout.taskCount(part)));
+  return { name, partitions, policy: 'retained', internal: false };
 }
 
 function specsOf(plan: Plan, existing: ReadonlyMap<string, TopicInfo>): TopicSpec[] {

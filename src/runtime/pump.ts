@@ -3,13 +3,15 @@ import type { Input } from '../engine/input.ts';
 import type { Task } from '../engine/task.ts';
 import type { Reader } from '../log/log.ts';
 import { hasCode, StillwellError } from '../model/errors.ts';
+import { Alarm } from './alarm.ts';
 import type { Environment } from './environment.ts';
 import type { HostedTask } from './hosted-task.ts';
 import { Pulse } from './pulse.ts';
+import { UpstreamEnds } from './upstream-ends.ts';
 
 /** Lookups share the thread, so processing yields this often. */
 const sliceMs = 2;
-const recordsPerLookAtClock = 64;
+const stepsPerLookAtClock = 64;
 const fetchBytesMin = 16 * 1024;
 const fetchBytesMax = 1024 * 1024;
 
@@ -19,6 +21,11 @@ export interface PumpHooks {
   readonly onSlice: () => void;
 }
 
+interface Attachment {
+  readonly consumed: Pulse;
+  readonly alarm: Alarm;
+}
+
 /** Fetches the tasks' input and runs them over it, in turn. */
 export class Pump {
   readonly #env: Environment;
@@ -26,11 +33,13 @@ export class Pump {
   readonly #reader: Reader;
   /** The tasks that may have something to do, in the order of their turns. */
   readonly #runnable = new Set<HostedTask>();
-  readonly #consumed = new WeakMap<Task, Pulse>();
+  readonly #attachments = new WeakMap<Task, Attachment>();
+  readonly #ends: UpstreamEnds;
   #inputCount = 0;
   #isRunning = false;
 
-  constructor(env: Environment, hooks: PumpHooks) {
+  constructor(env: Environment, hooks: PumpHooks, signal: AbortSignal) {
+    this.#ends = new UpstreamEnds(env, signal);
     this.#env = env;
     this.#hooks = hooks;
     this.#reader = env.log.reader();
@@ -42,13 +51,15 @@ export class Pump {
 
   /** Feeds a task until `signal` aborts. */
   attach(hosted: HostedTask, task: Task, signal: AbortSignal): void {
-    const consumed = new Pulse();
-    this.#consumed.set(task, consumed);
-    signal.addEventListener('abort', () => consumed.notify());
+    const attachment = { consumed: new Pulse(), alarm: new Alarm(this.#env, task, this.#ends) };
+    this.#attachments.set(task, attachment);
+    signal.addEventListener('abort', () => attachment.consumed.notify());
+    const onFailure = (error: unknown): void => (signal.aborted ? undefined : this.#onReadFailure(hosted, task, error));
+    attachment.alarm.run(() => this.wake(hosted), signal).catch(onFailure);
     for (const input of task.inputs) {
       this.#inputCount++;
-      this.#feed(hosted, input, consumed, signal)
-        .catch((error: unknown) => (signal.aborted ? undefined : this.#onReadFailure(hosted, task, error)))
+      this.#feed(hosted, input, attachment, signal)
+        .catch(onFailure)
         .finally(() => this.#inputCount--);
     }
   }
@@ -61,7 +72,12 @@ export class Pump {
     this.#loop().catch(this.#env.fail);
   }
 
-  async #feed(hosted: HostedTask, { plan, queue }: Input, consumed: Pulse, signal: AbortSignal): Promise<void> {
+  async #feed(
+    hosted: HostedTask,
+    { plan, queue }: Input,
+    { consumed, alarm }: Attachment,
+    signal: AbortSignal,
+  ): Promise<void> {
     while (!signal.aborted) {
       // One fetch is processed while the next arrives. An empty input may always fetch, or its task could starve.
       const share = this.#env.budget.fetchedBytes / this.#inputCount / 2;
@@ -72,9 +88,17 @@ export class Pump {
       }
       const offset = queue.fetchOffset;
       const wait = offset >= queue.stableEnd;
-      queue.push(
-        await this.#reader.read({ topic: plan.topic, partition: hosted.partition, offset, bytesMax, wait, signal }),
-      );
+      const fetched = await this.#reader.read({
+        topic: plan.topic,
+        partition: hosted.partition,
+        offset,
+        bytesMax,
+        wait,
+        signal,
+      });
+      // Input that was written before these records must count as owed when they move stream time.
+      if (fetched.batches.length > 0) await alarm.refreshEnds();
+      queue.push(fetched);
       this.wake(hosted);
     }
   }
@@ -97,11 +121,13 @@ export class Pump {
       const { task } = hosted;
       if (task === undefined || task.stopped !== undefined || hosted.tenure !== 'held') continue;
       let hasMore: boolean;
-      do hasMore = task.run(recordsPerLookAtClock, nowMs) === recordsPerLookAtClock;
+      do hasMore = task.run(stepsPerLookAtClock, nowMs) === stepsPerLookAtClock;
       while (hasMore && performance.now() < endsAt);
+      const attachment = this.#attachments.get(task);
       if (hasMore) this.#runnable.add(hosted);
+      else attachment?.alarm.set();
       if (task.stopped !== undefined) this.stop(hosted, task, task.stopped);
-      this.#consumed.get(task)?.notify();
+      attachment?.consumed.notify();
       if (performance.now() >= endsAt) return;
     }
   }

@@ -57,7 +57,7 @@ export async function replay(
       const { key, value, timestamp } = record;
       if (key === null) continue;
       const kept = value && (store.value.textual ? textOf(value) : value.slice());
-      replica.apply(store.key.order.encode(store.key.restore(key)), { value: kept, timestamp });
+      replica.apply(store.rowKey.order.encode(store.rowKey.restore(key)), { value: kept, timestamp });
     }
     replica.offset = nextOffset;
     await room();

@@ -4,6 +4,7 @@ import { StillwellError } from '../model/errors.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
 import { Barriers } from './barriers.ts';
 import { Committer, type Sealed } from './committer.ts';
+import { Effects } from './effects.ts';
 import type { Environment } from './environment.ts';
 import { FirstCatchUp } from './first-catch-up.ts';
 import { HostedTask, type TaskHooks } from './hosted-task.ts';
@@ -30,6 +31,7 @@ export class Runtime {
   readonly barriers: Barriers;
   readonly #closing = new AbortController();
   readonly #pump: Pump;
+  readonly #effects: Effects;
   readonly #memory: Memory;
   readonly #committer: Committer;
   readonly #catchUp: FirstCatchUp;
@@ -51,9 +53,18 @@ export class Runtime {
     this.#catchUp = new FirstCatchUp(env, this.barriers, this.changed, signal);
     this.#notices = new Notices(env.logger);
     this.#memory = new Memory(env, this.tasks, () => this.#pump.wake());
-    this.#pump = new Pump(env, {
-      isBlocked: () => this.#memory.isOpenFull || this.#memory.isCommittedFull,
-      onSlice: () => this.#committer.wake(),
+    this.#pump = new Pump(
+      env,
+      {
+        isBlocked: () => this.#memory.isOpenFull || this.#memory.isCommittedFull,
+        onSlice: () => this.#committer.wake(),
+      },
+      signal,
+    );
+    this.#effects = new Effects(env, {
+      changed: this.changed,
+      isActive: (hosted) => this.isActive(hosted),
+      wake: (hosted) => this.#pump.wake(hosted),
     });
     this.#committer = new Committer(
       env,
@@ -170,7 +181,8 @@ export class Runtime {
     const refusal = this.#refusals.get(hosted);
     if (refusal === undefined) this.#pump.attach(hosted, task, signal);
     else this.#pump.stop(hosted, task, refusal);
-    for (const store of hosted.subtopology.stores) {
+    this.#effects.attach(hosted, task, signal);
+    for (const store of hosted.subtopology.stores.filter(({ kind }) => kind !== 'internal')) {
       this.#background(this.#catchUp.follow(hosted, task, store).then(() => this.hurry()));
     }
     this.hurry();

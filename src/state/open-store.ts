@@ -1,4 +1,5 @@
 import type { AnyCodec, Codec, StoreKey } from '../model/codec.ts';
+import { copierFor } from '../model/copy.ts';
 import { DataError, StillwellError } from '../model/errors.ts';
 import type { Row } from '../model/record.ts';
 import { keyError } from '../model/store-key.ts';
@@ -6,11 +7,16 @@ import { overlay } from './overlay.ts';
 import type { Entry, KeyRange, RowSource } from './row-source.ts';
 import { SortedMap } from './sorted-map.ts';
 
-/** A key's decoded value, null while it has none. It is valid until the current step ends. */
+/** A key's decoded value, null while it has none. It is valid until the current step ends, or the key is deleted. */
 export interface Cell<V> {
   readonly key: StoreKey;
   readonly value: V | null;
   readonly timestamp: number;
+}
+
+/** A row's value for the caller to keep or change. */
+export interface Reading<V> extends Cell<V> {
+  readonly value: V;
 }
 
 interface Slot<V> {
@@ -23,6 +29,7 @@ interface Slot<V> {
   encoded: Row | undefined;
   touched: boolean;
   written: boolean;
+  isKept: boolean;
   /** The batch that takes `saved` to the log. The slot must stay until that one is published. */
   batch: number;
 }
@@ -66,11 +73,21 @@ export class OpenStore<V> {
 
   /** The first `limit` cells of a range that have a value. */
   cells(range: KeyRange, limit = Number.POSITIVE_INFINITY): Cell<V>[] {
-    const found: Entry<Slot<V> | Row>[] = [];
-    for (const entry of overlay(this.#slots.range(range), this.#committed.range(range), range.reverse)) {
-      if (entry[1].value !== null && found.push(entry) >= limit) break;
-    }
-    return found.map(([key, item]) => this.#touch('saved' in item ? item : this.#load(key, item)));
+    return this.#find(range, limit).map(([key, item]) => this.#touch('saved' in item ? item : this.#load(key, item)));
+  }
+
+  /** Like `readOne` and `keys`, it caches nothing, so that a long scan takes no memory. */
+  read(range: KeyRange, limit = Number.POSITIVE_INFINITY): Reading<V>[] {
+    return this.#find(range, limit).map(([key, item]) => this.#reading(key, item));
+  }
+
+  readOne(key: StoreKey): Reading<V> | undefined {
+    const item = this.#slots.get(key) ?? this.#committed.get(key);
+    return item === undefined || item.value === null ? undefined : this.#reading(key, item);
+  }
+
+  keys(range: KeyRange, limit = Number.POSITIVE_INFINITY): StoreKey[] {
+    return this.#find(range, limit).map(([key]) => key);
   }
 
   /** The store keeps `value` itself. Null deletes. */
@@ -79,7 +96,15 @@ export class OpenStore<V> {
     if (!slot.written && slot.batch !== this.#openBatch) this.openBytes += sizeOf(slot);
     slot.value = value;
     slot.timestamp = timestamp;
-    slot.written = true;
+    // A row that comes and goes between two savepoints needs no tombstone, which every range would have to pass.
+    slot.written = value !== null || slot.saved.value !== null || slot.batch > this.#publishedBatch;
+    if (slot.written === slot.isKept) return;
+    if (slot.written) this.#keep(slot);
+    else this.#drop(slot);
+  }
+
+  put(key: StoreKey, value: V | null, timestamp = 0): void {
+    this.write(this.cell(key), value, timestamp);
   }
 
   /** The half of a savepoint that can fail. */
@@ -131,6 +156,20 @@ export class OpenStore<V> {
     for (const slot of slots) if (slot.touched || slot.batch > this.#publishedBatch) this.#keep(slot);
   }
 
+  #find(range: KeyRange, limit: number): Entry<Slot<V> | Row>[] {
+    const found: Entry<Slot<V> | Row>[] = [];
+    if (range.below !== null && range.below <= range.from) return found;
+    for (const entry of overlay(this.#slots.range(range), this.#committed.range(range), range.reverse)) {
+      if (entry[1].value !== null && found.push(entry) >= limit) break;
+    }
+    return found;
+  }
+
+  #reading(key: StoreKey, item: Slot<V> | Row): Reading<V> {
+    const value = 'saved' in item ? copierFor(this.#shape.value as AnyCodec)(item.value) : this.#decode(item);
+    return { key, value: value as V, timestamp: item.timestamp };
+  }
+
   #touch(slot: Slot<V>): Slot<V> {
     if (!slot.touched) this.#touched.push(slot);
     slot.touched = true;
@@ -140,13 +179,30 @@ export class OpenStore<V> {
   #load(key: StoreKey, saved: Row): Slot<V> {
     const { timestamp } = saved;
     const value = this.#decode(saved);
-    return this.#keep({ key, value, timestamp, saved, encoded: undefined, touched: false, written: false, batch: 0 });
+    return this.#keep({
+      key,
+      value,
+      timestamp,
+      saved,
+      encoded: undefined,
+      touched: false,
+      written: false,
+      isKept: true,
+      batch: 0,
+    });
   }
 
   #keep(slot: Slot<V>): Slot<V> {
     this.#slots.set(slot.key, slot);
     this.cachedBytes += sizeOf(slot);
+    slot.isKept = true;
     return slot;
+  }
+
+  #drop(slot: Slot<V>): void {
+    this.#slots.delete(slot.key);
+    this.cachedBytes -= sizeOf(slot);
+    slot.isKept = false;
   }
 
   #decode(row: Row): V | null {

@@ -20,6 +20,15 @@ export class SortedMap<T> {
     if (this.#chunks !== undefined && this.items.size > sizeBefore) this.#unsorted.push(key);
   }
 
+  delete(key: StoreKey): void {
+    if (!this.items.delete(key) || this.#chunks === undefined) return;
+    const chunks = this.#sorted();
+    const [index, at] = locate(chunks, key);
+    const chunk = chunks[index] as StoreKey[];
+    chunk.splice(at, 1);
+    if (chunk.length === 0 && chunks.length > 1) chunks.splice(index, 1);
+  }
+
   *range({ from, below, reverse }: KeyRange): Generator<Entry<T>> {
     const chunks = this.#sorted();
     const step = reverse ? -1 : 1;

@@ -47,6 +47,7 @@ export function appComponents(plan: Plan): Record<string, unknown> {
 export function keyText(key: AnyCodec, description: string): TSchema {
   switch (key.name) {
     case 'json':
+    case 'windowed':
       return Type.String({ description: `${description} As JSON text.` });
     case 'custom':
       return Type.String({ description });

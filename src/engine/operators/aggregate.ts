@@ -1,39 +1,35 @@
-import type { AnyCodec } from '../../model/codec.ts';
+import type { Fields } from '../../model/codecs/internal.ts';
 import { copierFor } from '../../model/copy.ts';
-import { StillwellError } from '../../model/errors.ts';
-import { storeKeyOf } from '../../model/store-key.ts';
-import type { Adder, AggregateNode, Fold } from '../../plan/nodes.ts';
-import { type Context, type Emit, settled } from '../operator.ts';
+import type { Adder, AggregateNode } from '../../plan/nodes.ts';
+import type { Context } from '../context.ts';
+import type { Emit, Outlets } from '../operator.ts';
+import { tableRowsOf } from '../rows/table-rows.ts';
+import { type Folder, folderOf } from './folds.ts';
 
 /** An aggregate carries the highest timestamp that has gone into it. */
-export function aggregate({ fold, stores: [spec] }: AggregateNode, context: Context, emit: Emit): Emit {
-  const store = context.store(spec);
-  const add = adderOf(fold, spec.value);
-  return (key, value, timestamp) => {
-    if (key === null || value === null) return;
-    const cell = store.cell(storeKeyOf(spec.key, key));
-    const latest = cell.value === null ? timestamp : Math.max(cell.timestamp, timestamp);
-    store.write(cell, add(cell.value, value, key), latest);
-    emit(key, cell.value, latest);
+export function aggregate(node: AggregateNode, context: Context, { emit, needsOld }: Outlets): Emit[] {
+  const [spec] = node.stores;
+  const rows = tableRowsOf(node, spec, context, emit);
+  const copy = copierFor(spec.value);
+  return node.folds.map((fold): Emit => {
+    const folder = folderOf(fold, spec.value);
+    const add = node.kind === 'aggregate' ? folder.add : changeAdder(folder);
+    return (key, value, timestamp) => {
+      if (key === null || value === null) return;
+      const cell = rows.cell(key, timestamp);
+      const old = needsOld ? copy(cell.value) : undefined;
+      const latest = cell.value === null ? timestamp : Math.max(cell.timestamp, timestamp);
+      const total = add(cell.value, value, key);
+      rows.write(cell, key, total, latest);
+      emit(key, total, latest, old);
+    };
+  });
+}
+
+function changeAdder({ add, subtract }: Folder): Adder {
+  return (total, change, key) => {
+    const [added, subtracted] = change as Fields;
+    const rest = subtracted === null || total === null ? total : subtract(total, subtracted, key);
+    return added === null ? rest : add(rest, added, key);
   };
-}
-
-/** Every fold as one function, whose aggregate is null at first. */
-function adderOf(fold: Fold, codec: AnyCodec): Adder {
-  // A first value may be an object that the app also gives to other keys.
-  const copy = copierFor(codec);
-  switch (fold.kind) {
-    case 'count':
-      return (count) => ((count as number | null) ?? 0) + 1;
-    case 'reduce':
-      return (total, value, key) => (total === null ? copy(value) : returned(fold.add(total, value, key), 'reduce()'));
-    case 'aggregate':
-      return (total, value, key) =>
-        returned(fold.add(total ?? copy(returned(fold.initial(), 'aggregate()')), value, key), 'aggregate()');
-  }
-}
-
-function returned(result: unknown, where: string): unknown {
-  if (result !== undefined) return settled(result, where);
-  throw new StillwellError('CALLBACK_FAILED', `the callback of ${where} returned nothing; return the aggregate`);
 }

@@ -1,12 +1,15 @@
 import { type Static, type TSchema, Type } from 'typebox';
 import type { Codec } from '../codec.ts';
+import { type Duration, durationMs } from '../duration.ts';
 import { StillwellError } from '../errors.ts';
+import type { Windowed } from '../window.ts';
 import { bytesCodec } from './bytes.ts';
 import { customCodec } from './custom.ts';
 import { float64Codec } from './float64.ts';
 import { int32Codec, int64Codec } from './integers.ts';
 import { jsonCodec } from './json.ts';
 import { stringCodec } from './string.ts';
+import { windowedCodec } from './windowed.ts';
 
 export type { CustomCodec } from './custom.ts';
 export { countCodec } from './integers.ts';
@@ -18,11 +21,13 @@ function json(schema?: TSchema): Codec<unknown> {
   throw new StillwellError('INVALID_APP', 'codec.json takes a schema, such as Type.Object({ ... }), or nothing');
 }
 
+function checkInner<T>(inner: Codec<T>, wrapper: string): Codec<T> {
+  if (typeof inner?.encode === 'function') return inner;
+  throw new StillwellError('INVALID_APP', `codec.${wrapper} takes a codec, such as codec.string()`);
+}
+
 function nullable<T>(inner: Codec<T>): Codec<T | null> {
-  if (typeof inner?.encode !== 'function') {
-    throw new StillwellError('INVALID_APP', 'codec.nullable takes a codec, such as codec.string()');
-  }
-  const widened = inner as Codec<T | null>;
+  const widened = checkInner(inner, 'nullable') as Codec<T | null>;
   return inner.nullable ? widened : { ...widened, nullable: true, schema: Type.Union([inner.schema, Type.Null()]) };
 }
 
@@ -40,4 +45,9 @@ export const codec = {
   /** Lets a stream's value be null. */
   nullable,
   custom: customCodec,
+  /** The keys that tumbling, hopping and sliding windows of this size write. */
+  windowed: <K>(key: Codec<K>, size: Duration): Codec<Windowed<K>> =>
+    windowedCodec(checkInner(key, 'windowed'), durationMs(size, 'the size of codec.windowed', 'INVALID_APP')),
+  sessionWindowed: <K>(key: Codec<K>): Codec<Windowed<K>> =>
+    windowedCodec(checkInner(key, 'sessionWindowed'), undefined),
 } as const;

@@ -1,0 +1,24 @@
+import type { StoreSpec } from '../plan/stores.ts';
+import type { Graph } from './flow.ts';
+import type { Contract } from './types.ts';
+
+/** The key under which a store's builder keeps it, out of users' sight. */
+export const declared = Symbol('declared');
+
+export interface Declaration {
+  readonly graph: Graph;
+  readonly spec: StoreSpec;
+}
+
+/** A table that every instance holds whole, so that a stream can join it on any key. */
+export class GlobalTable<K, V, Entries extends Contract = never> {
+  /** For types only. */
+  declare readonly contract: Entries;
+  /** For types only. */
+  declare readonly globalRows: { readonly key: K; readonly value: V };
+  readonly [declared]: Declaration;
+
+  constructor(declaration: Declaration) {
+    this[declared] = declaration;
+  }
+}

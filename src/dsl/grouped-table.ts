@@ -1,0 +1,55 @@
+import { fieldsCodec } from '../model/codecs/internal.ts';
+import type { Callback } from '../plan/nodes.ts';
+import { checkCallback, checkCodec, checkOptions } from './checks.ts';
+import type { Flow, GivenCodecs } from './flow.ts';
+import { Aggregator, type GroupOptions, group, groupOptions } from './grouping.ts';
+import { Table } from './table.ts';
+import { checkKnowsOldRows } from './table-joins.ts';
+import type { Aggregated, Aggregation, Codecs, DefaultValue, Fold, StoreOptions, ValueOption } from './types.ts';
+
+type Retracting<K, V, A> = Aggregation<K, V, A> & {
+  /** Takes back what `add` did for a row that has since changed or gone. */
+  readonly subtract: Fold<K, V, A>;
+};
+
+/** A table's rows under new keys. A group that has lost its last row stays, with what subtraction left. */
+export class GroupedTable<K, V, C extends Codecs = Codecs> {
+  readonly #aggregator: Aggregator;
+
+  constructor(table: Flow, selector: unknown, options: object | undefined) {
+    const where = 'groupBy()';
+    const given: GivenCodecs & GroupOptions = checkOptions(options, groupOptions, where);
+    const callback = checkCallback<Callback>(selector, where);
+    checkKnowsOldRows(table, where);
+    const key = checkCodec(given.key ?? table.graph.defaults.key, 'key', where);
+    const row = table.codec('value', given, where);
+    const value = fieldsCodec(row, row);
+    const changes = table.to({ kind: 'table-group', callback, where, key, value }, {});
+    this.#aggregator = new Aggregator(
+      [{ ...group(changes, { ...given, key, value }, where), valueCodec: () => row }],
+      'table',
+    );
+  }
+
+  count<Name extends string = never>(options: StoreOptions<Name>): Aggregated<K, number, C, Name> {
+    return new Table(this.#aggregator.count(options));
+  }
+
+  reduce<Name extends string = never>(
+    add: Fold<K, V, V>,
+    subtract: Fold<K, V, V>,
+    options: StoreOptions<Name> & Partial<ValueOption<V>>,
+  ): Aggregated<K, V, C, Name> {
+    return new Table(this.#aggregator.reduce(add, subtract, options));
+  }
+
+  aggregate<A, Name extends string = never>(
+    options: StoreOptions<Name> & DefaultValue<A, C> & Retracting<K, V, A>,
+  ): Aggregated<K, A, C, Name>;
+  aggregate<A, Name extends string = never>(
+    options: StoreOptions<Name> & ValueOption<A> & Retracting<K, V, NoInfer<A>>,
+  ): Aggregated<K, NonNullable<A>, C, Name>;
+  aggregate(options: object): unknown {
+    return new Table(this.#aggregator.aggregate(options));
+  }
+}

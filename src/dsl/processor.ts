@@ -1,0 +1,116 @@
+import type { Codec } from '../model/codec.ts';
+import type { Duration } from '../model/duration.ts';
+import type { ProcessorContext } from '../model/processor.ts';
+import { invalidApp } from '../plan/names.ts';
+import type { Callback, ProcessNode, Schedule } from '../plan/nodes.ts';
+import { type StoreSpec, type TimeBase, windowed } from '../plan/stores.ts';
+import { checkCallback, checkChoice, checkCodec, checkOptions, checkPositiveSpan } from './checks.ts';
+import type { Flow, GivenCodecs, Graph } from './flow.ts';
+import { type Declaration, declared } from './global-table.ts';
+import { stateName, storeSpec, timeBases } from './stores.ts';
+import type { Contract, NotAsync } from './types.ts';
+
+/** A store for processors. Those that share one run in one task, and their inputs must have one partition count. */
+export class ProcessorStore<Api, Entries extends Contract = never> {
+  /** For types only. */
+  declare readonly contract: Entries;
+  /** For types only. */
+  declare readonly api: Api;
+  readonly [declared]: Declaration;
+
+  constructor(declaration: Declaration) {
+    this[declared] = declaration;
+  }
+}
+
+export type ProcessorStores = Readonly<Record<string, { readonly api: unknown; readonly [declared]: Declaration }>>;
+type ContextOf<K, V, Stores extends ProcessorStores> = ProcessorContext<
+  K,
+  V,
+  { readonly [Name in keyof Stores]: Stores[Name]['api'] }
+>;
+
+export interface ValueProcessor<K, V, K2, V2, Stores extends ProcessorStores> {
+  /** The lasting name of its stream time and schedules. The default is its first store's. */
+  readonly name?: string;
+  readonly stores?: Stores;
+  readonly process: (value: V, key: K, context: ContextOf<K2, V2, Stores>) => NotAsync;
+}
+
+export interface Processor<K, V, K2, V2, Stores extends ProcessorStores> extends ValueProcessor<K, V, K2, V2, Stores> {
+  /** Each runs once on every partition. */
+  readonly schedules?: readonly {
+    readonly every: Duration;
+    readonly by: TimeBase;
+    readonly run: (time: number, context: ContextOf<K2, V2, Stores>) => NotAsync;
+  }[];
+}
+
+export interface GivenProcessorStore extends GivenCodecs {
+  readonly expose?: boolean;
+  readonly size?: Duration;
+  readonly retention?: Duration;
+}
+
+export function declareStore(
+  graph: Graph,
+  kind: 'keyValueStore' | 'windowStore' | 'sessionStore',
+  name: string,
+  options: object | undefined,
+): Declaration {
+  const where = `${kind}()`;
+  const own = { keyValueStore: [], windowStore: ['size', 'retention'], sessionStore: ['retention'] }[kind];
+  const given: GivenProcessorStore = checkOptions(options, ['key', 'value', 'expose', ...own], where);
+  const [key, value] = (['key', 'value'] as const).map((part) =>
+    checkCodec(given[part] ?? graph.defaults[part], part, where),
+  ) as [Codec<unknown>, Codec<unknown>];
+  const spec: StoreSpec = { ...storeSpec({ store: name, expose: given.expose }, key, value, where), isScattered: true };
+  if (kind === 'keyValueStore') return { graph, spec };
+  const sizeMs = kind === 'windowStore' ? checkPositiveSpan(given.size, `size of ${where}`) : undefined;
+  const retentionMs = checkPositiveSpan(given.retention, `retention of ${where}`);
+  if (retentionMs < (sizeMs ?? 0))
+    throw invalidApp(`retention of ${where} is below its size; give at least ${sizeMs}ms`);
+  return {
+    graph,
+    spec: windowed(spec, { sizeMs, closesAfterMs: sizeMs === undefined ? 1 : 0, retentionMs, clock: name }),
+  };
+}
+
+export function addProcessor(from: Flow, kind: ProcessNode['kind'], options: object): Flow {
+  const where = kind === 'process' ? 'process()' : 'processValues()';
+  const allowed = ['process', 'stores', 'name', 'value', ...(kind === 'process' ? ['key', 'schedules'] : [])];
+  const given = checkOptions(
+    options as Processor<unknown, unknown, unknown, unknown, ProcessorStores> & GivenCodecs,
+    allowed,
+    where,
+  );
+  const stores = Object.values(given.stores ?? {}).map((store) => {
+    if (!(store instanceof ProcessorStore))
+      throw invalidApp(`stores of ${where} must come from keyValueStore(), windowStore() or sessionStore()`);
+    from.checkSameApp(store[declared].graph, where);
+    return store[declared].spec;
+  });
+  const schedules = [given.schedules ?? []].flat().map((schedule): Schedule => {
+    const what = `a schedule of ${where}`;
+    const { every, by, run } = checkOptions(schedule, ['every', 'by', 'run'], what);
+    const base = checkChoice<TimeBase | null>(by ?? null, timeBases, `by of ${what}`) as TimeBase;
+    return { everyMs: checkPositiveSpan(every, `every of ${what}`), by: base, run: checkCallback(run, what) };
+  });
+  const wanted = given.name ?? stores[0]?.name;
+  const name = wanted === undefined && schedules.length === 0 ? undefined : stateName(wanted, where);
+  // Its stores are most likely by key, and would otherwise split one key's state over several partitions.
+  const keyed =
+    name !== undefined && stores.length > 0
+      ? from.keyed(name, { keepsNullKeys: true }, `repartition() before ${where}`)
+      : from;
+  const [key, value] = (['key', 'value'] as const).map((part) =>
+    given[part] ? checkCodec(given[part], part, where) : keyed.node[part],
+  );
+  const isTimed = stores.some(({ windows }) => windows) || schedules.some(({ by }) => by === 'event-time');
+  const process = checkCallback<Callback>(given.process, where);
+  const storeNames = Object.keys(given.stores ?? {});
+  return keyed.to(
+    { kind, name, process, schedules, storeNames, stores, isTimed, key, value },
+    keyed.move ?? (kind === 'process' ? {} : undefined),
+  );
+}

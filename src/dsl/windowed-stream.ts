@@ -1,0 +1,59 @@
+import type { Duration } from '../model/duration.ts';
+import type { Windowed } from '../model/window.ts';
+import type { Aggregator } from './grouping.ts';
+import { Table } from './table.ts';
+import type {
+  Aggregated,
+  Aggregation,
+  CodecOption,
+  Codecs,
+  DefaultValue,
+  Fold,
+  StoreOptions,
+  ValueOption,
+} from './types.ts';
+import type { Windows } from './windows.ts';
+
+export type WindowedOptions<Name extends string> = StoreOptions<Name> & {
+  /** How far behind the latest window the store keeps others. The default is a day longer than a window is open. */
+  readonly retention?: Duration;
+  /** `'close'` emits each window once, when it closes. The store shows every update either way. */
+  readonly emit?: 'update' | 'close';
+  /** A topic for the records that come too late for any window. */
+  readonly late?: string;
+};
+
+/** Sessions that a record bridges become one, oldest first. */
+export type MergeOption<K, A, Kind> = Kind extends 'session'
+  ? { readonly merge: Fold<K, NoInfer<A>, NoInfer<A>> }
+  : unknown;
+
+/** A grouped stream in windows. As in Kafka Streams, all but sliding windows take null values in. */
+export class WindowedStream<K, V, C extends Codecs = Codecs, Kind extends Windows['kind'] = 'window'> {
+  readonly #aggregator: Aggregator;
+
+  constructor(aggregator: Aggregator) {
+    this.#aggregator = aggregator;
+  }
+
+  count<Name extends string = never>(options: WindowedOptions<Name>): Aggregated<Windowed<K>, number, C, Name> {
+    return new Table(this.#aggregator.count(options));
+  }
+
+  reduce<Name extends string = never>(
+    add: Fold<K, V, NonNullable<V>>,
+    options: WindowedOptions<Name> & CodecOption<'value', V, C>,
+  ): Aggregated<Windowed<K>, NonNullable<V>, C, Name> {
+    return new Table(this.#aggregator.reduce(add, undefined, options));
+  }
+
+  aggregate<A, Name extends string = never>(
+    options: WindowedOptions<Name> & DefaultValue<A, C> & Aggregation<K, V, A> & MergeOption<K, A, Kind>,
+  ): Aggregated<Windowed<K>, A, C, Name>;
+  aggregate<A, Name extends string = never>(
+    options: WindowedOptions<Name> & ValueOption<A> & Aggregation<K, V, NoInfer<A>> & MergeOption<K, A, Kind>,
+  ): Aggregated<Windowed<K>, NonNullable<A>, C, Name>;
+  aggregate(options: object): unknown {
+    return new Table(this.#aggregator.aggregate(options));
+  }
+}

@@ -1,0 +1,93 @@
+import type { StoreKey } from '../../model/codec.ts';
+import type { Fields } from '../../model/codecs/internal.ts';
+import { headOf, splitHead } from '../../model/key-layout.ts';
+import { checkKeyLength, storeKeyOf } from '../../model/store-key.ts';
+import type { ForeignKeyNode } from '../../plan/nodes.ts';
+import type { StoreSpec } from '../../plan/stores.ts';
+import { keyAfter, keyAfterPrefix } from '../../state/row-source.ts';
+import type { Context } from '../context.ts';
+import { type Emit, type Lookup, settled } from '../operator.ts';
+import { materialised } from '../rows/table-rows.ts';
+import { Timeline } from '../time/timeline.ts';
+import { joinerFor } from './joiner.ts';
+
+// A left row subscribes to its right row, on that one's partition. The right side answers at once, and again at each
+// change. Back on the left, an answer counts only if the row still refers to that key. Each key's answers keep their
+// order, so however updates race, the last one that counts is the current one.
+
+const subscribersPerStep = 64;
+
+function referenceOf(node: ForeignKeyNode, value: unknown, key: unknown): unknown {
+  return value === null ? null : (settled(node.foreignKey(value, key), 'a foreign-key join') ?? null);
+}
+
+function isSame({ rightKey }: ForeignKeyNode, a: unknown, b: unknown): boolean {
+  return a !== null && b !== null && storeKeyOf(rightKey, a) === storeKeyOf(rightKey, b);
+}
+
+function subscriptionOf({ leftKey, rightKey }: ForeignKeyNode, reference: unknown, key: unknown): StoreKey {
+  return `s${checkKeyLength(headOf(storeKeyOf(rightKey, reference)) + storeKeyOf(leftKey, key))}`;
+}
+
+/** Emits `[left key, 1]` to subscribe, and `[left key, 0]` to stop. */
+export function subscribe(node: ForeignKeyNode, emit: Emit): Emit {
+  return (key, value, timestamp, old) => {
+    const [before, after] = [referenceOf(node, old, key), referenceOf(node, value, key)];
+    if (before !== null && !isSame(node, before, after)) emit(before, [key, 0], timestamp);
+    if (after === null) return;
+    // Keys that are too long together are refused here, where the dead letter is the row's own record.
+    subscriptionOf(node, after, key);
+    emit(after, [key, 1], timestamp);
+  };
+}
+
+/** Emits `[right key, right value]` to a left key. Many subscribers are told in steps, from a logged cursor. */
+export function respond(node: ForeignKeyNode, context: Context, lookup: Lookup, emit: Emit): Emit[] {
+  const [spec] = node.stores as [StoreSpec];
+  const subscriptions = context.store<Fields>(spec);
+  const unfinished = new Timeline(context, spec, 'p');
+  const tell = (head: StoreKey, from: StoreKey, timestamp: number): undefined => {
+    const keys = subscriptions.keys({ from, below: keyAfterPrefix(`s${head}`), reverse: false }, subscribersPerStep);
+    if (keys.length === 0) return;
+    const reference = node.rightKey.order.decode(splitHead(head)[0]);
+    const answer = [reference, lookup(reference)?.value ?? null];
+    for (const key of keys) emit(node.leftKey.order.decode(key.slice(1 + head.length)), answer, timestamp);
+    if (keys.length === subscribersPerStep) unfinished.add(timestamp, head, [keyAfter(keys.at(-1) as StoreKey)]);
+  };
+  unfinished.onDue(
+    () => Number.MAX_SAFE_INTEGER,
+    ({ time, id, fields }) => tell(id, fields[0] as StoreKey, time),
+  );
+
+  const onSubscription: Emit = (reference, request, timestamp) => {
+    const [key, subscribes] = request as Fields;
+    subscriptions.put(subscriptionOf(node, reference, key), subscribes ? [] : null);
+    if (!subscribes) return;
+    const row = lookup(reference);
+    emit(key, [reference, row?.value ?? null], Math.max(timestamp, row?.timestamp ?? 0));
+  };
+  const onRightRow: Emit = (reference, _value, timestamp) => {
+    const head = headOf(storeKeyOf(node.rightKey, reference));
+    tell(head, `s${head}`, timestamp);
+  };
+  return [onSubscription, onRightRow];
+}
+
+export function resolve(node: ForeignKeyNode, context: Context, lookup: Lookup, emit: Emit): Emit[] {
+  const store = materialised(node, context, emit, true);
+  const join = joinerFor(node);
+  const settle = (key: unknown, left: unknown, right: unknown, timestamp: number): void => {
+    const exists = left !== null && (right !== null || node.join === 'left');
+    store(key, exists ? join(left, right, key) : null, timestamp);
+  };
+  const onLeftRow: Emit = (key, value, timestamp) => {
+    if (referenceOf(node, value, key) === null) settle(key, value, null, timestamp);
+  };
+  const onAnswer: Emit = (key, answer, timestamp) => {
+    const [reference, right] = answer as Fields;
+    const row = lookup(key);
+    if (row === undefined || !isSame(node, referenceOf(node, row.value, key), reference)) return;
+    settle(key, row.value, right, Math.max(timestamp, row.timestamp));
+  };
+  return [onLeftRow, onAnswer];
+}

@@ -1,0 +1,68 @@
+import type { Context } from './context.ts';
+import { asRecordError } from './faults.ts';
+
+/** Faults come in runs, so care outlasts one by this many steps. */
+const carefulStepsMin = 256;
+
+/**
+ * A task normally makes one savepoint per commit. When a step fails, it rolls back and replays with a savepoint
+ * after each step, which finds the culprit and leaves none of its effects.
+ */
+export class Savepoints {
+  readonly #context: Context;
+  #unsavedSteps = 0;
+  #carefulSteps = 0;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  get isCareful(): boolean {
+    return this.#carefulSteps > 0;
+  }
+
+  /** Ends the part of a step that can fail: when careful, it throws if the step left a value that cannot be written. */
+  check(): void {
+    if (this.#carefulSteps > 0) this.#encode();
+  }
+
+  pass(): void {
+    this.#unsavedSteps++;
+    if (this.#carefulSteps === 0) return;
+    this.#carefulSteps--;
+    this.#save();
+  }
+
+  /** If the state cannot be written, it rolls back instead. */
+  trySave(): boolean {
+    try {
+      this.#encode();
+    } catch (thrown) {
+      asRecordError(thrown);
+      this.rollback();
+      return false;
+    }
+    this.#save();
+    return true;
+  }
+
+  /** Says whether it undid no more than the current step. */
+  rollback(): boolean {
+    const wasCareful = this.isCareful;
+    for (const part of this.#context.saveables) part.rollback();
+    for (const input of this.#context.inputs) input.rollback(!wasCareful);
+    this.#carefulSteps = Math.max(this.#carefulSteps, this.#unsavedSteps + carefulStepsMin);
+    this.#unsavedSteps = 0;
+    return wasCareful;
+  }
+
+  #encode(): void {
+    for (const store of this.#context.stores.values()) store.encode();
+  }
+
+  #save(): void {
+    for (const part of this.#context.saveables) part.save();
+    for (const { queue } of this.#context.inputs) queue.save();
+    this.#unsavedSteps = 0;
+  }
+}

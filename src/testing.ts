@@ -1,0 +1,2 @@
+export { type DriverOptions, type OutputRecord, type TestDriver, testDriver } from './testing/driver.ts';
+export type { TestStore } from './testing/test-store.ts';
