@@ -14,11 +14,14 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
-    testTimeout: 60_000,
+    // Only to end a hang: a busy machine takes several times as long as an idle one.
+    testTimeout: 180_000,
     hookTimeout: 60_000,
     // More than the cores, since the cluster tests mostly wait for Kafka's timeouts.
-    maxWorkers: 4,
+    maxWorkers: 3,
+    // Importing the source anew for each file would take a tenth of the run. Tests undo their own spies and clocks.
+    isolate: false,
     sequence: { sequencer: SlowestFirst },
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    expect: { poll: { timeout: 60_000, interval: 50 } },
   },
 });

@@ -3,7 +3,6 @@ import { readFileSync, statSync } from 'node:fs';
 import nodeModule from 'node:module';
 import { extname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { register as registerTypeScript } from 'tsx/esm/api';
 import { isTopology } from '../dsl/topology.ts';
 // Before the hooks are in place: each module that passes through them costs a trip to another thread.
 import '../index.ts';
@@ -17,9 +16,10 @@ export async function importApp(file: string) {
   checkFile(file);
   let exported: unknown;
   try {
+    const tsx = isTypeScript(file) ? await import('tsx/esm/api') : undefined;
     registerHooks();
-    if (isTypeScript(file)) {
-      registerTypeScript();
+    if (tsx) {
+      tsx.register();
       // On both sides of tsx: it must learn each file's format from us, and must not apply an alias to `stillwell`.
       registerHooks();
     }

@@ -1,3 +1,5 @@
+// Before the app's hooks are in place: each module that passes through them costs a trip to another thread.
+import '../api/server.ts';
 import { launch } from '../launch.ts';
 import { hasCode } from '../model/errors.ts';
 import { createLogger } from '../telemetry/logger.ts';

@@ -58,5 +58,5 @@ describeKafkaTools('the example on Kafka', () => {
       expect((await scanAll(url, 'airports', 1000)).map(({ key }) => key)).toEqual(airportCodes());
     }
     expect(await Promise.all(instances.map(({ kill }) => kill()))).toMatchObject(urls.map(() => ({ status: 0 })));
-  }, 120_000);
+  });
 });

@@ -91,13 +91,14 @@ describe('stopping', () => {
   });
 
   test('during a load, which the next start completes without counting twice', async () => {
-    const rows = 100_000;
+    // Wide rows, so that few fill several chunks.
+    const rows = 4000;
     // The signal comes from the app itself, so that it lands in the middle of the work.
     const app = visitsApp().replace(
       '.groupByKey()',
       `.filter((visit) => visit.ms !== 10 || !process.env.INTERRUPT || process.kill(process.pid, 'SIGTERM')).groupByKey()`,
     );
-    const csv = `page,ms\n${Array.from({ length: rows }, (_, at) => `p${at % 2},${at}`).join('\n')}\n`;
+    const csv = `page,ms,note\n${Array.from({ length: rows }, (_, at) => `p${at % 2},${at},${'x'.repeat(2000)}`).join('\n')}\n`;
     const cwd = folderWith({ 'app.ts': `${app}setInterval(() => {}, 1000);`, 'visits.csv': csv });
     const interrupted = await spawnInstance('app.ts', load, { cwd, env: { INTERRUPT: '1' } });
     expect(await interrupted.exited).toMatchObject({ status: 0, stdout: '' });

@@ -5,7 +5,7 @@ import { contentsOf, range, request, tally } from './deployment.ts';
 
 /** Enough to reach every partition. */
 export const users = range(30).map((index) => `user-${index}`);
-const paceMs = 25;
+const paceMs = 100;
 
 /** One click of each user. */
 export const round = (number = 0) =>
@@ -66,7 +66,8 @@ export async function startTraffic(app, writer, readers) {
   async function repeat(step) {
     for (let turn = 0; !isOver; turn++) await Promise.all([step(turn), sleep(paceMs)]);
   }
-  const loops = [write, ...readers.map(({ url }) => read.bind(null, url))].map((step) =>
+  const readSome = (url, turn) => Promise.all(range(3).map((index) => read(url, 3 * turn + index)));
+  const loops = [write, ...readers.map(({ url }) => readSome.bind(null, url))].map((step) =>
     repeat(step).catch((error) => wrong.push(error)),
   );
   onTestFinished(() => {

@@ -73,7 +73,7 @@ export async function settled(instances, stores = ['by-user', 'by-page']) {
     }
     return true;
   };
-  await expect.poll(look, { interval: 100 }).toBe(true);
+  await expect.poll(look, { interval: 200 }).toBe(true);
   return owners;
 }
 

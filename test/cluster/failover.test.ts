@@ -12,7 +12,7 @@ const moves = (before, after) =>
     before[store].map((from, partition) => [from, after[store][partition]]).filter(([from, to]) => from !== to),
   );
 
-describeKafka('under steady writes and reads', { timeout: 120_000 }, () => {
+describeKafka('under steady writes and reads', () => {
   test('counts stay exact through a join, a restart, a crash and a stop', async () => {
     const app = deploy('clicks');
     const [a, b] = await app.startMany(2);

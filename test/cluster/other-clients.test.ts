@@ -29,7 +29,7 @@ async function readWithJava(topics, count) {
   return output.split('\n').filter((line) => line.includes('\t'));
 }
 
-describeKafkaTools('clients that are not ours', { timeout: 120_000 }, () => {
+describeKafkaTools('clients that are not ours', () => {
   test('write the input, read what comes of it, and see the group', async () => {
     const app = deploy('clicks');
     const instances = await app.startMany(2);

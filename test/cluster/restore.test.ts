@@ -19,7 +19,7 @@ async function answersUntil({ url }, key, last) {
     if (status !== 503) seen.add(status === 200 ? body.value : `status ${status}`);
     return body.value;
   };
-  await expect.poll(ask, { interval: 5 }).toBeGreaterThanOrEqual(last);
+  await expect.poll(ask, { interval: 20 }).toBeGreaterThanOrEqual(last);
   return [...seen];
 }
 
@@ -89,7 +89,7 @@ describeKafkaTools('a restart on Kafka', () => {
     await (await openTransaction(`${app.id}-aborted`, `${app.id}-by-page-changelog`, [falseCount('page-0')])).abort();
     const allKeys = () =>
       kcat(['-C', '-e', '-q', '-t', emptied, '-X', 'isolation.level=read_uncommitted', '-f', '%k\n']);
-    await expect.poll(allKeys, { timeout: 45_000 }).not.toContain('ghost');
+    await expect.poll(allKeys, { interval: 250 }).not.toContain('ghost');
 
     wipe(first);
     await expectExact(app, [await app.start(first.place)], round());

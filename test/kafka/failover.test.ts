@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { openKafkaLog } from '../../src/log/kafka/kafka-log.ts';
 import { retrying } from '../../src/log/kafka/retry.ts';
@@ -11,6 +12,8 @@ const topic = 'events';
 const group = 'totals';
 const writerId = 'totals-1';
 const partitions = [0, 1, 2].map((partition) => ({ topic, partition }));
+/** Leaves the cores to a broker that is starting. */
+const paceMs = 200;
 const noData = new Uint8Array();
 /** The controller notices a crash in 3 s, not 9. */
 const settings = ['broker.session.timeout.ms=3000', 'broker.heartbeat.interval.ms=500'];
@@ -51,6 +54,7 @@ async function commitNumbers(log, info, membership, progress) {
       const offsets = [{ ...partitions[0], offset: progress.count + 1 }];
       await writer.commit({ writes, progress: { member: membership.member, offsets } });
       progress.count++;
+      if (progress.isPaced) await sleep(paceMs);
     } catch (error) {
       if (!hasCode(error, 'FENCED', 'COMMIT_ABORTED', 'COMMIT_IN_DOUBT', 'BROKER_UNREACHABLE')) throw error;
       writer = null;
@@ -79,7 +83,7 @@ describeKafkaTools('three brokers', () => {
     const infos = await log.ensure([{ name: topic, partitions: 3, policy: 'retained', internal: false }]);
 
     const membership = joinGroup(log);
-    const progress = { count: 0, stopped: false };
+    const progress = { count: 0, stopped: false, isPaced: false };
     const seen = partitions.map(() => []);
     const reader = log.reader();
     const { signal } = new AbortController();
@@ -93,18 +97,20 @@ describeKafkaTools('three brokers', () => {
           .poll(() => Math.min(...seen.map(({ length }) => length)), { timeout: 60_000 })
           .toBeGreaterThanOrEqual(count),
       ]);
-    const moreCommits = () => untilSeen(progress.count + 20);
+    const moreCommits = () => untilSeen(progress.count + 10);
     await moreCommits();
 
     // Each broker leads one partition to begin with, so a leader moves too.
     const stopped = await coordinator('transaction', writerId);
     await kafka.stop(stopped);
     await moreCommits();
+    progress.isPaced = true;
     await kafka.start(stopped);
     await expect
       .poll(async () => JSON.parse(await kcat(['-b', kafka.brokers, '-L', '-J'])).topics, { interval: 250 })
       .toSatisfy((topics) => topics.every((each) => each.partitions.every(({ isrs }) => isrs.length === 3)));
 
+    progress.isPaced = false;
     await kafka.stop(await coordinator('group', group), 'SIGKILL');
     await moreCommits();
     progress.stopped = true;

@@ -10,9 +10,13 @@ import { promisify } from 'node:util';
 
 export const kafkaScript = fileURLToPath(new URL('../../scripts/kafka/kafka', import.meta.url));
 
+/** Tests are short, so the optimising compiler and the verifier would only take the cores from them. */
+export const javaOptions =
+  '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
+
 const startTimeoutMs = 120_000;
-/** Compaction starts at once, and takes little memory. */
-const testSettings = ['log.cleaner.backoff.ms=200', 'log.cleaner.dedupe.buffer.size=8388608'];
+/** Compaction starts soon, and takes little memory. */
+const testSettings = ['log.cleaner.backoff.ms=1000', 'log.cleaner.dedupe.buffer.size=8388608'];
 
 async function isFree(port) {
   const server = createServer().listen(port, '127.0.0.1');
@@ -55,9 +59,7 @@ export async function startCluster(count, settings = []) {
       stdio: ['ignore', log, log],
       env: {
         ...process.env,
-        // Tests are short, so the optimising compiler would only take the cores from them.
-        JDK_JAVA_OPTIONS:
-          '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
+        JDK_JAVA_OPTIONS: `${javaOptions} -Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info`,
       },
     });
     closeSync(log);

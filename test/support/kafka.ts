@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
 import { describe, onTestFinished } from 'vitest';
-import { kafkaScript, startCluster } from './kafka-cluster.ts';
+import { javaOptions, kafkaScript, startCluster } from './kafka-cluster.ts';
 
 /** The shared broker as `host:port`, or undefined where the Kafka suites are skipped. */
 export const brokers = process.env.STILLWELL_TEST_BROKERS || undefined;
@@ -35,7 +35,7 @@ export function kcat(args, input) {
  */
 export function kafkaTool(className, args, input) {
   const server = args.includes('--bootstrap-server') ? [] : ['--bootstrap-server', brokers];
-  const runClass = (name) => run(kafkaScript, ['java', '-XX:TieredStopAtLevel=1', name, ...server, ...args], input);
+  const runClass = (name) => run(kafkaScript, ['java', ...javaOptions.split(' '), name, ...server, ...args], input);
   return runClass(className).catch((error) => {
     if (!error.stderr?.includes('ClassNotFoundException')) throw error;
     // Where older releases, chosen with KAFKA_VERSION, keep their tools.

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { root, spawnProgram } from '../support/process.ts';
 
-test('the checks of types beside this file compile', { timeout: 180_000 }, async () => {
+test('the checks of types beside this file compile', async () => {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   const { exited } = spawnProgram(process.execPath, [tsc, '-p', join(root, 'test/types')]);
   expect(await exited).toMatchObject({ status: 0, stdout: '' });
