@@ -73,16 +73,16 @@ describe.each(logs)('a restart on the $log log', ({ args }) => {
 describeKafkaTools('a restart on Kafka', () => {
   test('ends when a changelog ends in a marker, an aborted batch or a batch that compaction emptied', async () => {
     const app = deploy('clicks');
+    // Only closed segments are compacted, so each batch of this changelog gets its own.
+    const emptied = `${app.id}-by-user-changelog`;
+    const settings = { 'cleanup.policy': 'compact', 'segment.ms': '1', 'min.cleanable.dirty.ratio': '0' };
+    const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
+    await (await stockAdmin()).createTopics({ topics: [{ topic: emptied, numPartitions: 6, configEntries }] });
     const first = await app.start();
     await app.write(first, 'clicks', round());
     await contentsOf(first, 'by-page');
     await first.kill();
 
-    // Only closed segments are compacted, so each batch of this changelog gets its own.
-    const emptied = `${app.id}-by-user-changelog`;
-    const settings = { 'cleanup.policy': 'compact', 'segment.ms': '1', 'min.cleanable.dirty.ratio': '0' };
-    const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
-    await (await stockAdmin()).alterConfigs({ resources: [{ type: 2, name: emptied, configEntries }] });
     const ghosts = users.map((user) => ({ ...falseCount(`ghost-${user}`), timestamp: String(Date.now() - 1000) }));
     await (await openTransaction(`${app.id}-emptied`, emptied, ghosts)).abort();
     // The other partitions of this one end in a commit's marker.
