@@ -10,6 +10,7 @@ export type { ProcessorStore } from './dsl/processor.ts';
 export type { KeyValue, Stream } from './dsl/stream.ts';
 export type { Table } from './dsl/table.ts';
 export { type Topology, topology } from './dsl/topology.ts';
+export type { AnyCodecs, Codecs, StoreEntry, TopicEntry } from './dsl/types.ts';
 export type { WindowedStream } from './dsl/windowed-stream.ts';
 export { type Windows, windows } from './dsl/windows.ts';
 export type { NewRecord } from './ingest/new-record.ts';

@@ -6,7 +6,7 @@ import { type GroupedStream, grouping } from './grouped-stream.ts';
 import { Aggregator, type Grouping } from './grouping.ts';
 import type { ExpiryOption } from './stores.ts';
 import { Table } from './table.ts';
-import type { Aggregated, CodecOption, Codecs, Fold, Knowing, StoreOptions } from './types.ts';
+import type { Aggregated, AnyCodecs, CodecOption, Codecs, Fold, Knowing, StoreOptions } from './types.ts';
 import type { MergeOption, WindowedOptions } from './windowed-stream.ts';
 import { planOfWindows, type Windows } from './windows.ts';
 
@@ -15,23 +15,25 @@ interface Member {
   readonly add: Adder;
 }
 
-type Start<A, C extends Codecs> = { readonly initial: () => A } & CodecOption<'value', A, Knowing<C, never>>;
+type Start<A, C extends AnyCodecs> = { readonly initial: () => A } & CodecOption<'value', A, Knowing<C, never>>;
 
-export interface WindowedCogroup<K, A, C extends Codecs, Kind> {
+export interface WindowedCogroup<K, A, C extends AnyCodecs, Kind> {
   aggregate<Name extends string = never>(
     options: WindowedOptions<Name> & Start<A, C> & MergeOption<K, A, Kind>,
   ): Aggregated<Windowed<K>, A, C, Name>;
 }
 
-/** Several grouped streams, each with its own way into one aggregate. */
-export class CogroupedStream<K, A, C extends Codecs = Codecs> {
+/**
+ * Several grouped streams, each with its own way into one aggregate.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class CogroupedStream<K, A, in C extends AnyCodecs = Codecs> {
   readonly #members: readonly Member[];
 
   constructor(members: readonly Member[]) {
     this.#members = members;
   }
 
-  cogroup<V, C2 extends Codecs>(
+  cogroup<V, C2 extends AnyCodecs>(
     stream: GroupedStream<K, V, C2>,
     add: Fold<K, NonNullable<V>, A>,
   ): CogroupedStream<K, A, C> {

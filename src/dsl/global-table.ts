@@ -10,8 +10,10 @@ export interface Declaration {
   readonly spec: StoreSpec;
 }
 
-/** A table that every instance holds whole, so that a stream can join it on any key. */
-export class GlobalTable<K, V, Entries extends Contract = never> {
+/**
+ * A table that every instance holds whole, so that a stream can join it on any key.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class GlobalTable<out K, out V, in Entries extends Contract = never> {
   /** For types only. */
   declare readonly contract: Entries;
   /** For types only. */

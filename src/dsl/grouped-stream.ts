@@ -5,6 +5,7 @@ import { Table } from './table.ts';
 import type {
   Aggregated,
   Aggregation,
+  AnyCodecs,
   CodecOption,
   Codecs,
   DefaultValue,
@@ -18,8 +19,10 @@ import { planOfWindows, type Windows } from './windows.ts';
 /** The key under which a grouped stream keeps its records, out of users' sight. */
 export const grouping = Symbol('grouping');
 
-/** A stream on its keys' partitions, ready to be aggregated. Null values are dropped. */
-export class GroupedStream<K, V, C extends Codecs = Codecs> {
+/**
+ * A stream on its keys' partitions, ready to be aggregated. Null values are dropped.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class GroupedStream<K, V, in C extends AnyCodecs = Codecs> {
   readonly [grouping]: Grouping;
   readonly #aggregator: Aggregator;
 

@@ -5,7 +5,16 @@ import type { Flow, GivenCodecs } from './flow.ts';
 import { Aggregator, type GroupOptions, group, groupOptions } from './grouping.ts';
 import { Table } from './table.ts';
 import { checkKnowsOldRows } from './table-joins.ts';
-import type { Aggregated, Aggregation, Codecs, DefaultValue, Fold, StoreOptions, ValueOption } from './types.ts';
+import type {
+  Aggregated,
+  Aggregation,
+  AnyCodecs,
+  Codecs,
+  DefaultValue,
+  Fold,
+  StoreOptions,
+  ValueOption,
+} from './types.ts';
 
 type Retracting<K, V, A> = Aggregation<K, V, A> & {
   /** Takes back what `add` did for a row that has since changed or gone. */
@@ -13,7 +22,7 @@ type Retracting<K, V, A> = Aggregation<K, V, A> & {
 };
 
 /** A table's rows under new keys. A group that has lost its last row stays, with what subtraction left. */
-export class GroupedTable<K, V, C extends Codecs = Codecs> {
+export class GroupedTable<K, V, in C extends AnyCodecs = Codecs> {
   readonly #aggregator: Aggregator;
 
   constructor(table: Flow, selector: unknown, options: object | undefined) {

@@ -1,6 +1,6 @@
 import type { Codec } from '../model/codec.ts';
 import type { Duration } from '../model/duration.ts';
-import type { ProcessorContext } from '../model/processor.ts';
+import type { Forwarded, ProcessorContext } from '../model/processor.ts';
 import { invalidApp } from '../plan/names.ts';
 import type { Callback, ProcessNode, Schedule } from '../plan/nodes.ts';
 import { type StoreSpec, type TimeBase, windowed } from '../plan/stores.ts';
@@ -10,8 +10,10 @@ import { type Declaration, declared } from './global-table.ts';
 import { stateName, storeSpec, timeBases } from './stores.ts';
 import type { Contract, NotAsync } from './types.ts';
 
-/** A store for processors. Those that share one run in one task, and their inputs must have one partition count. */
-export class ProcessorStore<Api, Entries extends Contract = never> {
+/**
+ * A store for processors. Those that share one run in one task, and their inputs must have one partition count.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class ProcessorStore<Api, in Entries extends Contract = never> {
   /** For types only. */
   declare readonly contract: Entries;
   /** For types only. */
@@ -30,11 +32,18 @@ type ContextOf<K, V, Stores extends ProcessorStores> = ProcessorContext<
   { readonly [Name in keyof Stores]: Stores[Name]['api'] }
 >;
 
+/** A record that is forwarded without a key keeps the input's, so that must be of the output's type. */
+type Rekeying<K, K2, V2, Context> = [K2] extends [never]
+  ? Context
+  : [NonNullable<K>] extends [K2]
+    ? Context
+    : Omit<Context, 'forward'> & { forward(record: Forwarded<K2, V2> & { readonly key: K2 }): void };
+
 export interface ValueProcessor<K, V, K2, V2, Stores extends ProcessorStores> {
   /** The lasting name of its stream time and schedules. The default is its first store's. */
   readonly name?: string;
   readonly stores?: Stores;
-  readonly process: (value: V, key: K, context: ContextOf<K2, V2, Stores>) => NotAsync;
+  readonly process: (value: V, key: K, context: Rekeying<K, K2, V2, ContextOf<K2, V2, Stores>>) => NotAsync;
 }
 
 export interface Processor<K, V, K2, V2, Stores extends ProcessorStores> extends ValueProcessor<K, V, K2, V2, Stores> {

@@ -25,17 +25,20 @@ import {
 import { Table } from './table.ts';
 import { joinCalls } from './table-joins.ts';
 import type {
+  AnyCodecs,
   CodecFor,
   CodecOption,
   Codecs,
   Contract,
   Joiner,
   Keeping,
+  Keyed,
   KeyedStoreNamed,
   Knowing,
   NewCodec,
   NotAsync,
   OptionsArgument,
+  Rows,
   StoreOptions,
   Sync,
 } from './types.ts';
@@ -46,33 +49,44 @@ export interface KeyValue<K, V> {
 }
 
 type Of<K, V, R> = (value: V, key: K, record: RecordInfo) => R;
-type BothCodecs<K, V, C extends Codecs> = CodecOption<'key', K, C> & CodecOption<'value', V, C>;
+type BothCodecs<K, V, C extends AnyCodecs> = CodecOption<'key', K, C> & CodecOption<'value', V, C>;
 /** Records whose key has its codec are on their partition, and need no codec to get there. */
-type KeyedCodecs<K, V, C extends Codecs> = 'key' extends C['known']
+type KeyedCodecs<K, V, C extends AnyCodecs> = 'key' extends C['known']
   ? { key?: CodecFor<K>; value?: CodecFor<V> }
   : BothCodecs<K, V, C>;
-type Both<C extends Codecs> = Knowing<C, 'key' | 'value'>;
+type Both<C extends AnyCodecs> = Knowing<C, 'key' | 'value'>;
 type Or<Given, Otherwise> = [Given] extends [never] ? Otherwise : Given;
 type KnownIf<Given, Part> = [Given] extends [never] ? never : Part;
 
-type Rows<K, V> = { readonly rows: { readonly key: K; readonly value: V } };
-type Events<K, V, C extends Codecs> = { readonly events: { readonly key: K; readonly value: V; readonly codecs: C } };
-type StreamJoinOptions<K, V, R, C extends Codecs, C2 extends Codecs> = JoinWindow &
+type Events<K, V, C extends AnyCodecs> = {
+  readonly events: { readonly key: K; readonly value: V; readonly codecs: C };
+};
+type Partners<K, V, C extends AnyCodecs> = { readonly events: Keyed<K> } & Events<unknown, V | null, C>;
+type StreamJoinOptions<K, V, R, C extends AnyCodecs, C2 extends AnyCodecs> = JoinWindow &
   BothCodecs<K, V, Knowing<C, C['known'] | (C2['known'] & 'key')>> &
   (Record<never, never> extends CodecOption<'value', R, C2>
     ? { readonly otherValue?: CodecFor<R> }
     : { readonly otherValue: CodecFor<R> });
-type TableJoinOptions<V, C extends Codecs> = OptionsArgument<
-  LookupOptions & ('key' extends C['known'] ? { value?: CodecFor<V> } : CodecOption<'value', V, C>)
+/** A record needs its codec to be moved, or to wait out a grace period. */
+type TableJoinOptions<V, C extends AnyCodecs> = OptionsArgument<
+  LookupOptions & (CodecOption<'value', V, C> | ('key' extends C['known'] ? { readonly grace?: undefined } : never))
 >;
-type Joined<K, J, C extends Codecs> = Stream<K, J, Knowing<C, 'key'>>;
+/** A processor's own codecs are for what it forwards, so they cannot bring its input to its stores. */
+type Placed<K, V, C extends AnyCodecs, Stores> = [keyof Stores] extends [never]
+  ? unknown
+  : Record<never, never> extends KeyedCodecs<K, V, C>
+    ? unknown
+    : { readonly 'call repartition({ key, value }) first': never };
+type Joined<K, J, C extends AnyCodecs> = Stream<K, J, Knowing<C, 'key'>>;
 
-/** Events, each with a key that may be null. Callbacks take `(value, key)`, and stateless ones also the record. */
-export class Stream<K, V, C extends Codecs = Codecs, Entries extends Contract = never> {
+/**
+ * Events, each with a key that may be null. Callbacks take `(value, key)`, and stateless ones also the record.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class Stream<out K, out V, in C extends AnyCodecs = Codecs, in Entries extends Contract = never> {
   /** For types only. */
   declare readonly contract: Entries;
   /** For types only. */
-  declare readonly events: Events<K, V, C>['events'];
+  declare readonly events: Events<K, V, C>['events'] & Keyed<K>;
   readonly [flow]: Flow;
 
   constructor(from: Flow) {
@@ -133,7 +147,7 @@ export class Stream<K, V, C extends Codecs = Codecs, Entries extends Contract = 
     return Object.fromEntries(addSplit(this[flow], branches).map(([name, branch]) => [name, new Stream(branch)]));
   }
 
-  merge<C2 extends Codecs>(...others: Events<K, V, C2>[]): Stream<K, V, Knowing<C, C['known'] & C2['known']>> {
+  merge<C2 extends AnyCodecs>(...others: Events<K, V, C2>[]): Stream<K, V, Knowing<C, C['known'] & C2['known']>> {
     if (!others.every((other) => other instanceof Stream))
       throw invalidApp('merge() takes streams; call toStream() on a table');
     return new Stream(
@@ -189,19 +203,19 @@ export class Stream<K, V, C extends Codecs = Codecs, Entries extends Contract = 
 
   /** With a table: each record meets its key's row. */
   join<R, J>(
-    table: Rows<NonNullable<K>, R>,
+    table: Rows<K, R>,
     joiner: Joiner<NonNullable<K>, NonNullable<V>, R, J>,
     ...options: TableJoinOptions<V, C>
   ): Joined<NonNullable<K>, J, C>;
   /** With a stream: each record meets those of its key that lie within the window. */
-  join<R, J, C2 extends Codecs>(
-    other: Events<K | null, R | null, C2>,
+  join<R, J, C2 extends AnyCodecs>(
+    other: Partners<K, R, C2>,
     joiner: Joiner<NonNullable<K>, NonNullable<V>, R, J>,
     options: StreamJoinOptions<K, V, R, C, C2>,
   ): Joined<NonNullable<K>, J, C>;
   /** With a global table: each record meets the row that it refers to, wherever it is. */
   join<RK, R, J>(
-    table: GlobalTable<RK, R, Contract>,
+    table: GlobalTable<RK, R>,
     foreignKey: (value: NonNullable<V>, key: K) => NoInfer<RK> | null | undefined,
     joiner: Joiner<K, NonNullable<V>, R, J>,
   ): Stream<K, J, Keeping<C, 'key'>>;
@@ -210,18 +224,18 @@ export class Stream<K, V, C extends Codecs = Codecs, Entries extends Contract = 
   }
 
   leftJoin<R, J>(
-    table: Rows<NonNullable<K>, R>,
+    table: Rows<K, R>,
     joiner: Joiner<K, NonNullable<V>, R | null, J>,
     ...options: TableJoinOptions<V, C>
   ): Joined<K, J, C>;
   /** A record that finds no partner comes out once its window and grace have passed. */
-  leftJoin<R, J, C2 extends Codecs>(
-    other: Events<K | null, R | null, C2>,
+  leftJoin<R, J, C2 extends AnyCodecs>(
+    other: Partners<K, R, C2>,
     joiner: Joiner<K, NonNullable<V>, R | null, J>,
     options: StreamJoinOptions<K, V, R, C, C2>,
   ): Joined<K, J, C>;
   leftJoin<RK, R, J>(
-    table: GlobalTable<RK, R, Contract>,
+    table: GlobalTable<RK, R>,
     foreignKey: (value: NonNullable<V>, key: K) => NoInfer<RK> | null | undefined,
     joiner: Joiner<K, NonNullable<V>, R | null, J>,
   ): Stream<K, J, Keeping<C, 'key'>>;
@@ -229,7 +243,7 @@ export class Stream<K, V, C extends Codecs = Codecs, Entries extends Contract = 
     return this.#join('left', other, rest);
   }
 
-  outerJoin<R, J, C2 extends Codecs>(
+  outerJoin<R, J, C2 extends AnyCodecs>(
     other: Events<K | null, R | null, C2>,
     joiner: Joiner<K | null, V | null, R | null, J>,
     options: StreamJoinOptions<K, V, R, C, C2>,
@@ -246,14 +260,16 @@ export class Stream<K, V, C extends Codecs = Codecs, Entries extends Contract = 
       Or<NoInfer<K2>, K>,
       Or<NoInfer<V2>, V>,
       Stores
-    >,
+    > &
+      Placed<K, V, C, NoInfer<Stores>>,
   ): Stream<Or<K2, K>, Or<V2, V>, Knowing<C, C['known'] | KnownIf<K2, 'key'> | KnownIf<V2, 'value'>>> {
     return new Stream(addProcessor(this[flow], 'process', processor));
   }
 
   /** As `process`, but records keep their keys, so nothing after it needs a repartition. */
   processValues<V2 = never, Stores extends ProcessorStores = Record<never, never>>(
-    processor: { readonly value?: Codec<V2> } & ValueProcessor<K, V, never, Or<NoInfer<V2>, V>, Stores>,
+    processor: { readonly value?: Codec<V2> } & ValueProcessor<K, V, never, Or<NoInfer<V2>, V>, Stores> &
+      Placed<K, V, C, NoInfer<Stores>>,
   ): Stream<K, Or<V2, V>, Knowing<C, C['known'] | KnownIf<V2, 'value'>>> {
     return new Stream(addProcessor(this[flow], 'process-values', processor));
   }

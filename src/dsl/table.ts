@@ -13,34 +13,39 @@ import { suppress } from './suppress.ts';
 import { joinCalls, joinOnForeignKey, joinTables } from './table-joins.ts';
 import type {
   Aggregated,
+  AnyCodecs,
   CodecOption,
   Codecs,
   Contract,
   Joiner,
   Keeping,
+  Keyed,
   Knowing,
   NewCodec,
   OptionsArgument,
+  Rows,
   StoreNamed,
   StoreOptions,
   Sync,
 } from './types.ts';
 import type { IdleCloseOption } from './windows.ts';
 
-type Stored<V, C extends Codecs, Name extends string> = StoreOptions<Name> & CodecOption<'value', V, C>;
+type Stored<V, C extends AnyCodecs, Name extends string> = StoreOptions<Name> & CodecOption<'value', V, C>;
 /** A derived table needs no store. With one, it can be queried, and is computed once and not at each lookup. */
-type MaybeStored<Written, C extends Codecs, Name extends string> = NewCodec<'value', Written, C> &
+type MaybeStored<Written, C extends AnyCodecs, Name extends string> = NewCodec<'value', Written, C> &
   (StoreOptions<Name> | { readonly store?: undefined; readonly name?: undefined });
-type Unwritten<K, V, C extends Codecs> = Table<K, NonNullable<V>, Keeping<C, 'key'>>;
-type Derived<K, V, C extends Codecs, Name extends string> = Aggregated<K, NonNullable<V>, C, Name>;
-type AnyTable<K, V> = { readonly [flow]: Flow; readonly rows: { readonly key: K; readonly value: V } };
+type Unwritten<K, V, C extends AnyCodecs> = Table<K, NonNullable<V>, Keeping<C, 'key'>>;
+type Derived<K, V, C extends AnyCodecs, Name extends string> = Aggregated<K, NonNullable<V>, C, Name>;
+type AnyTable<K, V> = { readonly rows: { readonly key: K; readonly value: V } };
 
-/** The latest value of each key. Callbacks take `(value, key)`, and never see a deleted row. */
-export class Table<K, V, C extends Codecs = Codecs, Entries extends Contract = never> {
+/**
+ * The latest value of each key. Callbacks take `(value, key)`, and never see a deleted row.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries extends Contract = never> {
   /** For types only. */
   declare readonly contract: Entries;
   /** For types only. */
-  declare readonly rows: { readonly key: K; readonly value: V };
+  declare readonly rows: AnyTable<K, V>['rows'] & Keyed<K>;
   readonly [flow]: Flow;
 
   constructor(from: Flow) {
@@ -101,9 +106,9 @@ export class Table<K, V, C extends Codecs = Codecs, Entries extends Contract = n
     return new Table(suppress(this[flow], options));
   }
 
-  join<R, J>(other: AnyTable<K, R>, joiner: Joiner<K, V, R, J>): Unwritten<K, J, C>;
+  join<R, J>(other: Rows<K, R>, joiner: Joiner<K, V, R, J>): Unwritten<K, J, C>;
   join<R, Written = C['value'], Name extends string = never>(
-    other: AnyTable<K, R>,
+    other: Rows<K, R>,
     joiner: Joiner<K, V, R, NoInfer<Written> | null>,
     options: MaybeStored<Written, C, Name>,
   ): Derived<K, Written, C, Name>;
@@ -118,9 +123,9 @@ export class Table<K, V, C extends Codecs = Codecs, Entries extends Contract = n
     return this.#join('inner', other, rest);
   }
 
-  leftJoin<R, J>(other: AnyTable<K, R>, joiner: Joiner<K, V, R | null, J>): Unwritten<K, J, C>;
+  leftJoin<R, J>(other: Rows<K, R>, joiner: Joiner<K, V, R | null, J>): Unwritten<K, J, C>;
   leftJoin<R, Written = C['value'], Name extends string = never>(
-    other: AnyTable<K, R>,
+    other: Rows<K, R>,
     joiner: Joiner<K, V, R | null, NoInfer<Written> | null>,
     options: MaybeStored<Written, C, Name>,
   ): Derived<K, Written, C, Name>;

@@ -14,6 +14,7 @@ import { Stream } from './stream.ts';
 import { addMerge, addTable } from './stream-steps.ts';
 import { Table } from './table.ts';
 import type {
+  AnyCodecs,
   Codecs,
   Contract,
   KeyedStoreNamed,
@@ -34,7 +35,7 @@ export interface TopologyOptions<K, V> {
   readonly upstreamTimeout?: Duration;
 }
 
-type SourceCodecs<K, V, C extends Codecs> = NewCodec<'key', K, C> & NewCodec<'value', V, C>;
+type SourceCodecs<K, V, C extends AnyCodecs> = NewCodec<'key', K, C> & NewCodec<'value', V, C>;
 
 type TableSource<K, V, Name> = SourceOptions<NoInfer<K>, NoInfer<NonNullable<V>>> & {
   /** Makes the table queryable under this name. Without it, the store is named after the topic and not exposed. */
@@ -45,11 +46,14 @@ type TableSource<K, V, Name> = SourceOptions<NoInfer<K>, NoInfer<NonNullable<V>>
 type TableEntries<Topic extends string, K, V, Name extends string> =
   TopicEntry<Topic, NonNullable<K>, V | null> | KeyedStoreNamed<Name, NonNullable<K>, NonNullable<V>>;
 
-type StoreDeclaration<K, V, C extends Codecs> = SourceCodecs<K, V, C> & { readonly expose?: boolean };
+type StoreDeclaration<K, V, C extends AnyCodecs> = SourceCodecs<K, V, C> & { readonly expose?: boolean };
 
 const compileAs = Symbol('compileAs');
 
-export class Topology<C extends Codecs = Codecs, Entries extends Contract = never> {
+/**
+ * An app as it is being built.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class Topology<in C extends AnyCodecs = Codecs<never>, in Entries extends Contract = never> {
   /** The application id, and the consumer group's. */
   readonly id: string;
   /** For types only. */
@@ -149,7 +153,8 @@ export class Topology<C extends Codecs = Codecs, Entries extends Contract = neve
   /** The same topology, typed with these sources and stores for handles and clients. */
   typed<Parts extends readonly { readonly contract: Contract }[]>(
     ..._parts: Parts
-  ): Topology<C, Entries | Parts[number]['contract']> {
+  ): Topology<C, Entries | Parts[number]['contract']>;
+  typed(): unknown {
     return this;
   }
 
@@ -166,7 +171,7 @@ function namedAfter(topic: string, given: GivenStore): GivenStore {
 export function topology<K = never, V = never>(
   id: string,
   options?: TopologyOptions<K, V>,
-): Topology<{ readonly known: never; readonly key: K; readonly value: V }> {
+): Topology<Codecs<never, K, V>> {
   return new Topology(id, options);
 }
 

@@ -3,35 +3,32 @@ import type { Payload } from '../model/payload.ts';
 import type { Windowed } from '../model/window.ts';
 import type { Table } from './table.ts';
 
-/** What the types know of a chain's codecs. */
-export interface Codecs {
-  /** The parts whose codec is still known. */
-  readonly known: 'key' | 'value';
-  /** The types that the topology's default codecs write; `never` without one. */
-  readonly key: unknown;
-  readonly value: unknown;
+/** What the types know of a chain: the parts whose codec is still `Known`, and what its default codecs write. */
+export interface Codecs<Known extends 'key' | 'value' = 'key' | 'value', DefaultKey = never, DefaultValue = never> {
+  readonly known: Known;
+  readonly key: DefaultKey;
+  readonly value: DefaultValue;
 }
 
-export type Knowing<C extends Codecs, Known extends 'key' | 'value'> = {
-  readonly known: Known;
-  readonly key: C['key'];
-  readonly value: C['value'];
-};
+/** The bound for a function that passes a chain's codecs on as they are. */
+export type AnyCodecs = Codecs<'key' | 'value', unknown, unknown>;
 
-export type Keeping<C extends Codecs, Part extends 'key' | 'value'> = Knowing<C, C['known'] & Part>;
+export type Knowing<C extends AnyCodecs, Known extends 'key' | 'value'> = Codecs<Known, C['key'], C['value']>;
+
+export type Keeping<C extends AnyCodecs, Part extends 'key' | 'value'> = Knowing<C, C['known'] & Part>;
 
 /** Any codec that can write a `T`, such as `string()` for a union of texts. */
 export type CodecFor<T> = AnyCodec & { readonly encode: (value: NoInfer<NonNullable<T>>) => Payload };
 
 /** The option for a part's codec: required unless it is known, or a default fits. */
-export type CodecOption<Part extends 'key' | 'value', T, C extends Codecs> = Part extends C['known']
+export type CodecOption<Part extends 'key' | 'value', T, C extends AnyCodecs> = Part extends C['known']
   ? { readonly [P in Part]?: CodecFor<T> }
   : [NonNullable<T>] extends [C[Part]]
     ? { readonly [P in Part]?: CodecFor<T> }
     : { readonly [P in Part]: CodecFor<T> };
 
 /** The option for the codec that gives a part its type: required unless there is a default. */
-export type NewCodec<Part extends 'key' | 'value', T, C extends Codecs> = { readonly [P in Part]?: Codec<T> } & ([
+export type NewCodec<Part extends 'key' | 'value', T, C extends AnyCodecs> = { readonly [P in Part]?: Codec<T> } & ([
   C[Part],
 ] extends [never]
   ? { readonly [P in Part]: unknown }
@@ -55,7 +52,7 @@ export interface Aggregation<K, V, A> {
   readonly add: Fold<K, V, A>;
 }
 
-export type Aggregated<K, A, C extends Codecs, Name extends string> = Table<
+export type Aggregated<K, A, C extends AnyCodecs, Name extends string> = Table<
   K,
   A,
   Knowing<C, 'key' | 'value'>,
@@ -64,13 +61,20 @@ export type Aggregated<K, A, C extends Codecs, Name extends string> = Table<
 
 export type Joiner<K, L, R, J> = (left: L, right: R, key: K) => Sync<J>;
 
+/** A join's other side. As a method's parameter, its key may be wider than ours or narrower. */
+export interface Keyed<K> {
+  meets(key: NonNullable<K>): void;
+}
+
+export type Rows<K, V> = { readonly rows: Keyed<K> & { readonly value: V } };
+
 /** `store` names a store that can be queried; `name` one that is the operator's own. */
 export type StoreOptions<Name extends string> =
   | { readonly store: Name; readonly name?: undefined; readonly expose?: boolean }
   | { readonly store?: undefined; readonly name: string; readonly expose?: undefined };
 
 /** Leaves the value's codec to the topology's default, if that can write an `A`. */
-export type DefaultValue<A, C extends Codecs> = [A] extends [C['value']]
+export type DefaultValue<A, C extends AnyCodecs> = [A] extends [C['value']]
   ? { readonly value?: undefined }
   : { readonly value: never };
 

@@ -5,6 +5,7 @@ import { Table } from './table.ts';
 import type {
   Aggregated,
   Aggregation,
+  AnyCodecs,
   CodecOption,
   Codecs,
   DefaultValue,
@@ -28,8 +29,10 @@ export type MergeOption<K, A, Kind> = Kind extends 'session'
   ? { readonly merge: Fold<K, NoInfer<A>, NoInfer<A>> }
   : unknown;
 
-/** A grouped stream in windows. As in Kafka Streams, all but sliding windows take null values in. */
-export class WindowedStream<K, V, C extends Codecs = Codecs, Kind extends Windows['kind'] = 'window'> {
+/**
+ * A grouped stream in windows. As in Kafka Streams, all but sliding windows take null values in.
+ * @ts-expect-error One that knows more can stand for one that knows less, which the compiler cannot derive. */
+export class WindowedStream<K, V, in C extends AnyCodecs = Codecs, Kind extends Windows['kind'] = 'window'> {
   readonly #aggregator: Aggregator;
 
   constructor(aggregator: Aggregator) {

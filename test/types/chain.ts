@@ -1,12 +1,7 @@
-import { codec, type Stream, topology } from 'stillwell';
+import { codec, topology } from 'stillwell';
 import { expectTypeOf } from 'vitest';
-import type { Codecs, Contract } from '../../src/dsl/types.ts';
-import { byCustomer, orders, ordersById, shop, spend } from './shop.ts';
-
-type Order = { customer: string; cents: number; at: number };
-
-/** What a callback on this stream is given. */
-declare function seen<K, V, C extends Codecs, E extends Contract>(stream: Stream<K, V, C, E>): [K, V];
+import { seen } from './seen.ts';
+import { byCustomer, type Order, orders, ordersById, shop, spend } from './shop.ts';
 
 // Types flow through the chain.
 expectTypeOf(seen(orders)).toEqualTypeOf<[string | null, Order]>();

@@ -1,6 +1,7 @@
 import { codec, Type, topology } from 'stillwell';
 
 const Order = Type.Object({ customer: Type.String(), cents: Type.Integer(), at: Type.Integer() });
+export type Order = { customer: string; cents: number; at: number };
 export const shop = topology('shop');
 
 export const orders = shop.stream('orders', {
