@@ -96,7 +96,7 @@ Ask any instance; "servedBy" names the one that holds the key:
 See who hosts what:
   curl ${urlOf(0)}/cluster/stores/delays-by-origin
 Crash one, and ask for rows of every partition; the answer waits until the others have taken over:
-  kill -9 ${instances[2]?.pid}; curl '${urlOf(0)}/stores/delays-by-origin?limit=5&timeout=30s'
+  kill -9 ${instances[2]?.pid}; curl '${urlOf(0)}/stores/delays-by-origin?limit=5'
 See members and lag with Kafka's own tool:
   ${groupTool} --bootstrap-server ${brokers} --describe --group flights
 

@@ -3,13 +3,6 @@ import { root } from '../support/process.ts';
 import { getJson } from './app-folder.ts';
 
 const data = `${root}node_modules/vega-datasets/data`;
-export const flightsApp = `${root}examples/flights/app.ts`;
-export const flightsLoads = [
-  '--load',
-  `flights=${data}/flights-20k.json`,
-  '--load',
-  `airports=${data}/airports.csv#iata`,
-];
 
 /** What `delays-by-origin` must hold, in key order, worked out without Stillwell. */
 export function recount() {

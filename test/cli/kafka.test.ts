@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { brokers, describeKafka, describeKafkaTools, privateCluster, uniqueName } from '../support/kafka.ts';
+import { brokers, describeKafka, uniqueName } from '../support/kafka.ts';
 import { runCommand, spawnInstance } from '../support/process.ts';
 import { folderWith, getJson, refusalOf, visitsApp } from './app-folder.ts';
-import { airportCodes, flightsApp, flightsLoads, recount, scanAll } from './flights.ts';
 
 /** An app, and a topic, that no other test on the shared broker has. */
 function ownApp(sourceOptions: string) {
@@ -32,31 +31,5 @@ describeKafka('the command on Kafka', () => {
     const loaded = await runCommand(['load', 'app.ts', `${topic}=visits.csv#page`, '--brokers', brokers], { cwd });
     expect(loaded).toMatchObject({ status: 0, stdout: `visits.csv: loaded 2 rows into ${topic}\n` });
     expect(await getJson(`${instance.url}/stores/views/a?after=now`)).toMatchObject({ value: 2 });
-  });
-});
-
-// The example's topics have fixed names, so it gets a broker of its own.
-describeKafkaTools('the example on Kafka', () => {
-  test('three instances started at once load the files once, and each answers each key', async () => {
-    const kafka = await privateCluster(1);
-    const args = ['--brokers', kafka.brokers, ...flightsLoads];
-    const instances = await Promise.all([1, 2, 3].map(() => spawnInstance(flightsApp, args)));
-    await Promise.all(instances.map(({ ready }) => ready));
-    const urls = instances.map(({ url }) => url).sort();
-    const hosts = async () => {
-      const { partitions } = await getJson(`${urls[0]}/cluster/stores/delays-by-origin`);
-      return [...new Set(partitions.map(({ active }) => active))].sort();
-    };
-    await expect.poll(hosts).toEqual(urls);
-
-    const expected = recount();
-    for (const url of urls) {
-      const answers = await Promise.all(expected.map(({ key }) => getJson(`${url}/stores/delays-by-origin/${key}`)));
-      expect(answers).toMatchObject(expected);
-      expect([...new Set(answers.map(({ servedBy }) => servedBy))].sort()).toEqual(urls);
-      expect(await scanAll(url, 'delays-by-origin', 37)).toEqual(expected);
-      expect((await scanAll(url, 'airports', 1000)).map(({ key }) => key)).toEqual(airportCodes());
-    }
-    expect(await Promise.all(instances.map(({ kill }) => kill()))).toMatchObject(urls.map(() => ({ status: 0 })));
   });
 });

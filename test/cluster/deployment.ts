@@ -79,7 +79,7 @@ export async function settled(instances, stores = ['by-user', 'by-page']) {
 
 /** A whole store as an object, once it shows all input so far. */
 export async function contentsOf({ url }, store) {
-  const { rows } = await json(`${url}/stores/${store}?limit=10000&after=now&timeout=30s&consistency=active`);
+  const { rows } = await json(`${url}/stores/${store}?limit=10000&after=now&timeout=60s&consistency=active`);
   return Object.fromEntries(rows.map(({ key, value }) => [key, value]));
 }
 

@@ -12,42 +12,44 @@ const wipe = ({ place }) => rmSync(join(place.stateDir, 'stores'), { recursive: 
 const replayed = (instance) => instance.logged('replayed a changelog').reduce((sum, { records }) => sum + records, 0);
 
 /** Asks a starting instance for a key until it gives `last`. Gives every value, or status other than 503, seen. */
-async function answersUntil({ url }, key, last) {
+async function answersUntil({ url }, path, last) {
   const seen = new Set();
   const ask = async () => {
-    const { status, body } = await request(`${url}/stores/by-user/${key}?timeout=0`);
+    const { status, body } = await request(`${url}/stores/${path}?timeout=0`);
     if (status !== 503) seen.add(status === 200 ? body.value : `status ${status}`);
     return body.value;
   };
-  await expect.poll(ask, { interval: 20 }).toBeGreaterThanOrEqual(last);
+  await expect.poll(ask, { interval: 20 }).toBe(last);
   return [...seen];
 }
 
 describe.each(logs)('a restart on the $log log', ({ args }) => {
   test('replays the whole changelog before it answers, or after a crash only the tail', async () => {
-    const app = deploy('clicks', args);
+    const app = deploy('tables', args);
     const first = await app.start();
-    for (const clicks of [[click('last')], range(100_000).map((index) => click(`key-${index}`)), [click('last')]]) {
-      await app.write(first, 'clicks', clicks);
-      await contentsOf(first, 'by-page');
+    const read = async ({ url }, key) => (await json(`${url}/stores/names/${key}?after=now&timeout=60s`)).value;
+    const many = range(100_000).map((index) => ({ key: `key-${index}`, value: 'kept' }));
+    for (const records of [[{ key: 'last', value: 'old' }], many, [{ key: 'last', value: 'new' }]]) {
+      await app.write(first, 'names', records);
+      await read(first, 'last');
     }
+    await json(`${first.url}/stores/names?after=now&timeout=60s`);
     await first.kill();
 
     wipe(first);
     const rebuilt = await app.spawn(first.place);
-    expect(await answersUntil(rebuilt, 'last', 2)).toEqual([2]);
+    expect(await answersUntil(rebuilt, 'names/last', 'new')).toEqual(['new']);
     await rebuilt.ready;
     await rebuilt.kill();
     expect(replayed(rebuilt)).toBeGreaterThan(100_000);
 
     const crashing = await app.start(first.place);
-    await app.write(crashing, 'clicks', [click('last')]);
-    await contentsOf(crashing, 'by-page');
+    await app.write(crashing, 'names', [{ key: 'last', value: 'newest' }]);
+    await read(crashing, 'last');
     await crashing.kill('SIGKILL');
     const recovered = await app.start(first.place);
-    expect(await contentsOf(recovered, 'by-page')).toEqual({ home: 100_003 });
-    expect(await json(`${recovered.url}/stores/by-user/last`)).toMatchObject({ value: 3 });
-    expect(replayed(recovered)).toBeLessThanOrEqual(2);
+    expect([await read(recovered, 'last'), await read(recovered, 'key-99999')]).toEqual(['newest', 'kept']);
+    expect(replayed(recovered)).toBeLessThanOrEqual(1);
   });
 
   test('counts once what was processed but not committed', async () => {
@@ -64,7 +66,7 @@ describe.each(logs)('a restart on the $log log', ({ args }) => {
     expect(await first.exited).toMatchObject({ signal: 'SIGKILL' });
 
     const second = await app.spawn(first.place);
-    expect([[8], [5, 8]]).toContainEqual(await answersUntil(second, 'ann', 8));
+    expect([[8], [5, 8]]).toContainEqual(await answersUntil(second, 'by-user/ann', 8));
     expect(await contentsOf(second, 'by-user')).toEqual({ ann: 8 });
     expect(await contentsOf(second, 'by-page')).toEqual({ home: 7, fatal: 1 });
   });

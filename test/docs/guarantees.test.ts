@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { codec, topology } from '../../src/index.ts';
 import { limits } from '../../src/model/limits.ts';
+import { appSite, rowsOf } from '../support/app.ts';
 import { root } from '../support/process.ts';
 
 const page = readFileSync(`${root}docs/guarantees.md`, 'utf8');
@@ -15,4 +17,18 @@ test('the table of limits has every limit, with its value', () => {
 test('the tests that it names exist', () => {
   const files = page.match(/[\w/-]+\.test\.ts/g);
   expect(files.filter((file) => !existsSync(`${root}test/${file}`))).toEqual([]);
+});
+
+test('a store that is added later counts only later input', async () => {
+  const site = appSite();
+  async function run(stores) {
+    const app = topology(site.id, { key: codec.string(), value: codec.string() });
+    const grouped = app.stream('in').groupByKey();
+    for (const store of stores) grouped.count({ store });
+    const handle = await site.start(app);
+    await handle.produce('in', [{ key: 'a', value: '' }]);
+    return Promise.all(stores.map((store) => rowsOf(handle.store(store))));
+  }
+  await run(['old']);
+  expect(await run(['old', 'new'])).toEqual([[['a', 2]], [['a', 1]]]);
 });

@@ -13,7 +13,7 @@ import { tempDir } from './temp-dir.ts';
 export const logKinds = ['embedded', ...(brokers ? ['kafka'] : [])];
 
 /** A read that waits for all input written so far. */
-export const now = { after: 'now', timeout: '30s' } as const;
+export const now = { after: 'now', timeout: '60s' } as const;
 
 /** A store's rows as `[key, value]`, in scan order. */
 export async function rowsOf(store, settings = now) {

@@ -30,7 +30,7 @@ async function isFree(port) {
 }
 
 /** Below the ephemeral range, so that no outgoing connection takes the port of a broker that is stopped. */
-async function freePorts(count) {
+export async function freePorts(count) {
   for (;;) {
     const first = 20_000 + Math.floor(Math.random() * 12_000);
     const free = await Promise.all(Array.from({ length: count }, (_, index) => isFree(first + index)));

@@ -1,7 +1,13 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** The files that start brokers or processes. One that began last would leave the other workers idle. */
-const slow = [/kafka\/failover/, /test\/cluster\//, /cli\/(kafka|run)/, /broker-faults/, /test\/(cli|types)\//];
+const slow = [
+  /kafka\/failover/,
+  /test\/cluster\//,
+  /cli\/(cluster-script|run)/,
+  /broker-faults/,
+  /test\/(cli|types)\//,
+];
 
 function rank({ moduleId }: TestSpecification) {
   const index = slow.findIndex((pattern) => pattern.test(moduleId));
