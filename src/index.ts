@@ -1,7 +1,7 @@
 export { type Static, Type } from 'typebox';
 export type { Handle } from './app/handle.ts';
 export type { StartOptions } from './app/options.ts';
-export type { ReadSettings, ScanSettings, StoreHandle } from './app/store-handle.ts';
+export type { ReadSettings, ScanSettings, StoreHandle, WindowedStoreHandle } from './app/store-handle.ts';
 export type { CogroupedStream } from './dsl/cogrouped-stream.ts';
 export type { GlobalTable } from './dsl/global-table.ts';
 export type { GroupedStream } from './dsl/grouped-stream.ts';

@@ -27,6 +27,8 @@ export interface Description {
   readonly params?: TProperties;
   /** Narrower types for some of the operation's query parameters. */
   readonly query?: TProperties;
+  /** The query parameters that apply, if not all. */
+  readonly takes?: readonly string[];
   /** By media type. */
   readonly body?: Readonly<Record<string, TSchema>>;
   readonly answer: TSchema;
@@ -34,4 +36,4 @@ export interface Description {
   readonly problems: readonly ProblemStatus[];
 }
 
-export type ProblemStatus = 400 | 403 | 404 | 413 | 415 | 503;
+export type ProblemStatus = 400 | 403 | 404 | 410 | 413 | 415 | 503;

@@ -34,6 +34,12 @@ export class QueryString {
     return new QueryString(values);
   }
 
+  /** The first parameter that was given and is not among these. */
+  firstBeyond(names: readonly string[]): string | undefined {
+    for (const name of this.#values.keys()) if (!names.includes(name)) return name;
+    return undefined;
+  }
+
   all(name: string): readonly string[] | undefined {
     return this.#values.get(name);
   }
@@ -58,6 +64,10 @@ export class QueryString {
   /** The bare name counts as true. */
   flag(name: string): boolean {
     return this.text(name) === '' || this.choice(name, ['true', 'false']) === 'true';
+  }
+
+  time(name: string): number | undefined {
+    return this.integer(name, 0, Number.MAX_SAFE_INTEGER);
   }
 
   integer(name: string, min: number, max: number): number | undefined {

@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { durationMs } from '../model/duration.ts';
 import { limits } from '../model/limits.ts';
-import type { ReadOptions } from '../query/answers.ts';
+import type { LookupOptions } from '../query/answers.ts';
 import { badRequest } from './problem.ts';
 import { QueryString } from './query-string.ts';
 
@@ -20,15 +20,16 @@ export const readParameters = {
   }),
 };
 
-const defaults: ReadOptions = Object.freeze({});
+const defaults: LookupOptions = Object.freeze({});
 
-export function readOptions(query: QueryString): ReadOptions {
+export function readOptions(query: QueryString): LookupOptions {
   if (query === QueryString.empty) return defaults;
   return {
     after: query.all('after'),
     consistency: query.choice('consistency', consistencies),
     maxLag: query.integer('maxLag', 0, Number.MAX_SAFE_INTEGER),
     timeoutMs: timeoutMs(query.text('timeout')),
+    asOf: query.time('asOf'),
   };
 }
 

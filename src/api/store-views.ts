@@ -1,34 +1,56 @@
 import { type TProperties, Type } from 'typebox';
 import type { StorePlan } from '../plan/plan.ts';
-import type { StoreRow } from '../query/answers.ts';
-import { epochMs, storeTypes } from './schemas/types.ts';
+import type { KeyVersion, KeyWindow, Series, StoreRow } from '../query/answers.ts';
+import { epochMs, next, orNull, storeTypes } from './schemas/types.ts';
 
-/** How one kind of store shows a row. The schema and the rendering sit together so that they change together. */
-interface StoreView {
-  /** The fields that follow `key`. */
-  fields(store: StorePlan): TProperties;
-  /** A new object, which the caller may add to. */
-  render(store: StorePlan, row: StoreRow): Record<string, unknown>;
-}
+// How stores show their rows. Each schema sits by its rendering, so that they change together.
 
-const keyValue: StoreView = {
-  fields: (store) => ({ value: storeTypes(store).value, timestamp: epochMs }),
-  render: (store, row) => ({
-    key: store.key.toJson(row.key),
-    value: store.value.toJson(row.value),
-    timestamp: row.timestamp,
-  }),
-};
-
-export const storeViews: Readonly<Record<StorePlan['kind'], StoreView>> = {
-  'key-value': keyValue,
-  versioned: keyValue,
-  global: keyValue,
-  window: keyValue,
-  session: keyValue,
-  internal: keyValue,
-};
+const span = { start: epochMs, end: epochMs };
+const closed = Type.Boolean({ description: 'Whether stream time has passed its end and its grace period.' });
 
 export function rowSchema(store: StorePlan, more: TProperties = {}) {
-  return Type.Object({ key: storeTypes(store).key, ...storeViews[store.kind].fields(store), ...more });
+  const { key, value } = storeTypes(store);
+  return Type.Object({ key, value, timestamp: epochMs, ...more });
+}
+
+export function scannedSchema(store: StorePlan) {
+  return rowSchema(store, {
+    ...(store.windows && { window: Type.Object(span), closed }),
+    ...(store.isScattered && { partition: Type.Integer({ description: 'Several partitions may hold one key.' }) }),
+  });
+}
+
+/** A new object, which the caller may add to. */
+export function renderRow(store: StorePlan, row: StoreRow): Record<string, unknown> {
+  return { ...row, key: store.key.toJson(row.key), value: store.value.toJson(row.value) };
+}
+
+export function windowsSchema(store: StorePlan, more: TProperties) {
+  const { key, value } = storeTypes(store);
+  const windows = Type.Array(Type.Object({ ...span, value, timestamp: epochMs, closed }), { description: 'By start.' });
+  return Type.Object({ key, windows, next, ...more });
+}
+
+export function renderWindows(store: StorePlan, key: unknown, { items = [], next }: Series<KeyWindow>): object {
+  const windows = items.map((item) => ({ ...item, value: store.value.toJson(item.value) }));
+  return { key: store.key.toJson(key), windows, next };
+}
+
+export function versionsSchema(store: StorePlan, more: TProperties) {
+  const { key, value } = storeTypes(store);
+  const version = Type.Object({ value: orNull(value, 'Null where the key was deleted.'), timestamp: epochMs });
+  const horizon = Type.Integer({ description: 'All versions from this time on are known. Earlier ones may be gone.' });
+  return Type.Object({ key, versions: Type.Array(version), next, horizon, ...more });
+}
+
+export function renderVersions(
+  store: StorePlan,
+  key: unknown,
+  { items = [], next, horizon }: Series<KeyVersion>,
+): object {
+  const versions = items.map((item) => ({
+    ...item,
+    value: item.value === null ? null : store.value.toJson(item.value),
+  }));
+  return { key: store.key.toJson(key), versions, next, horizon };
 }

@@ -3,9 +3,17 @@ import type { NewRecord } from '../ingest/new-record.ts';
 import type { Written } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Service } from './service.ts';
-import { StoreHandle } from './store-handle.ts';
+import { type StoreHandle, StoreReader, type WindowedStoreHandle } from './store-handle.ts';
 
-type HandleOf<Entry> = Entry extends StoreEntry ? StoreHandle<Entry['key'], Entry['value']> : never;
+/** A store of an untyped app may be of any kind. */
+type HandleOf<Entry> =
+  Entry extends StoreEntry<string, infer K, infer V, infer IsWindowed>
+    ? boolean extends IsWindowed
+      ? StoreReader<K, V>
+      : IsWindowed extends true
+        ? WindowedStoreHandle<K, V>
+        : StoreHandle<K, V>
+    : never;
 type RecordOf<Entry> = Entry extends TopicEntry ? NewRecord<Entry['key'], Entry['value']> : never;
 
 interface Running {
@@ -37,8 +45,9 @@ export class Handle<Entries extends Contract = never> {
   store(name: string): unknown {
     const { instance } = this.#running;
     const store = instance.plan.stores.get(name);
-    if (store !== undefined) return new StoreHandle(instance, store);
-    const names = [...instance.plan.stores.keys()].join(', ');
+    if (store !== undefined && store.kind !== 'internal') return new StoreReader(instance, store);
+    const stores = [...instance.plan.stores.values()].filter(({ kind }) => kind !== 'internal');
+    const names = stores.map((each) => each.name).join(', ') || 'none';
     throw new StillwellError('STORE_NOT_FOUND', `there is no store ${JSON.stringify(name)}; the stores are ${names}`);
   }
 

@@ -2,10 +2,23 @@ import type { Writes } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Logger } from '../model/logger.ts';
 import type { Plan, StorePlan } from '../plan/plan.ts';
-import type { Lookup, Page, PartitionStatus, ReadOptions, ScanRange } from '../query/answers.ts';
-import { lookUp, lookUpMany, partitionOf } from '../query/lookup.ts';
+import type {
+  KeyVersion,
+  KeyWindow,
+  Lookup,
+  LookupOptions,
+  Page,
+  PartitionStatus,
+  ReadOptions,
+  ScanRange,
+  Series,
+  SeriesRange,
+} from '../query/answers.ts';
+import { partitionOf } from '../query/ask-keys.ts';
+import { lookUp, lookUpMany } from '../query/lookup.ts';
 import { placementOf } from '../query/placement.ts';
 import { scan } from '../query/scan.ts';
+import { readSeries } from '../query/series.ts';
 import type { Lifecycle, Parts } from './lifecycle.ts';
 import { restoreProgress } from './readiness.ts';
 import type { Progress, Service } from './service.ts';
@@ -44,14 +57,35 @@ export class Instance implements Service {
     return this.plan.sources.get(topic)?.writable ?? this.#isEmbedded;
   }
 
-  get(store: StorePlan, key: unknown, options: ReadOptions): Lookup | Promise<Lookup> {
+  get(store: StorePlan, key: unknown, options: LookupOptions): Lookup | Promise<Lookup> {
     const { runtime, router } = this.#forReading();
     return lookUp(runtime, router, store, key, options);
   }
 
-  async getMany(store: StorePlan, keys: readonly unknown[], options: ReadOptions): Promise<Lookup[]> {
+  async getMany(store: StorePlan, keys: readonly unknown[], options: LookupOptions): Promise<Lookup[]> {
     const { runtime, router } = this.#forReading();
     return lookUpMany(runtime, router, store, keys, options);
+  }
+
+  async windows(
+    store: StorePlan,
+    keys: readonly unknown[],
+    range: SeriesRange,
+    options: ReadOptions,
+  ): Promise<Series<KeyWindow>[]> {
+    const { runtime, router } = this.#forReading();
+    return (await readSeries(runtime, router, store, 'windows', keys, range, options)) as Series<KeyWindow>[];
+  }
+
+  async versions(
+    store: StorePlan,
+    key: unknown,
+    range: SeriesRange,
+    options: ReadOptions,
+  ): Promise<Series<KeyVersion>> {
+    const { runtime, router } = this.#forReading();
+    const [series] = await readSeries(runtime, router, store, 'versions', [key], range, options);
+    return series as Series<KeyVersion>;
   }
 
   async scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page> {

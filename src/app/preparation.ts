@@ -55,7 +55,9 @@ export async function loadFiles(
   { plan, logger, signal, onProgress }: Preparation,
 ): Promise<LoadResult[]> {
   const results: LoadResult[] = [];
-  for (const checked of files) {
+  // A stream's rows would not meet those of a global table that came after them.
+  const rank = ({ topic }: CheckedFile): number => Number(plan.sources.get(topic)?.kind !== 'global-table');
+  for (const checked of files.toSorted((a, b) => rank(a) - rank(b))) {
     const { topic, file, keyField } = checked;
     const report = (done: number, total: number): void =>
       onProgress({ activity: 'loading', subject: file, done, total, unit: 'rows' });

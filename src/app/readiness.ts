@@ -8,7 +8,7 @@ import type { Progress } from './service.ts';
 
 const stoppedTaskPollMs = 500;
 
-/** Resolves once the instance is in the group, knows who hosts what, and has restored its own tasks. */
+/** Resolves once the instance has loaded its global tables, is in the group, knows who hosts what, and has restored its own tasks. */
 export async function restored(runtime: Runtime, signal: AbortSignal): Promise<void> {
   for (; ; await unlessAborted(runtime.changed.wait(stoppedTaskPollMs), signal)) {
     const { member, tasks } = runtime;
@@ -37,11 +37,19 @@ export async function processed(
       runtime.hurry();
     },
   };
-  const shown = async (): Promise<void> =>
-    runtime.barriers.passed(await runtime.barriers.resolve([...plan.inputs.keys()], offsets, wait), wait);
+  const globals = [...runtime.globals.copies.values()];
+  const shown = async (): Promise<void> => {
+    for (const copy of globals)
+      await copy.reach(
+        offsets.filter(({ topic }) => topic === copy.plan.source.topic),
+        wait.signal,
+      );
+    await runtime.barriers.passed(await runtime.barriers.resolve([...plan.inputs.keys()], offsets, wait), wait);
+  };
   const stopped = async (): Promise<void> => {
     for (;;) {
       await pause(stoppedTaskPollMs, wait.signal);
+      if (globals.some((copy) => copy.stopped)) return;
       const statuses = await Promise.all((runtime.member?.hosts.hosts ?? []).map((host) => router.statusesOf(host)));
       if (statuses.flat().some((status) => status?.state === 'stopped')) return;
     }
@@ -59,6 +67,13 @@ export function restoreProgress(runtime: Runtime): Progress[] {
       if (total > 0)
         byStore.set(store.name, { activity: 'restoring', subject: store.name, done, total, unit: 'records' });
     }
+  }
+  const sum = (offsets: readonly number[]): number => offsets.reduce((a, b) => a + b, 0);
+  for (const [subject, { isLoading, replica, starts, ends }] of runtime.globals.copies) {
+    if (!isLoading || replica === undefined) continue;
+    const total = sum(ends) - sum(starts);
+    const done = Math.min(replica.offset - sum(starts), total);
+    if (total > 0) byStore.set(subject, { activity: 'restoring', subject, done, total, unit: 'records' });
   }
   return [...byStore.values()];
 }

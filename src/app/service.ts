@@ -1,7 +1,18 @@
 import type { Writes } from '../ingest/writes.ts';
 import type { Logger } from '../model/logger.ts';
 import type { Plan, StorePlan } from '../plan/plan.ts';
-import type { Lookup, Page, PartitionStatus, ReadOptions, ScanRange } from '../query/answers.ts';
+import type {
+  KeyVersion,
+  KeyWindow,
+  Lookup,
+  LookupOptions,
+  Page,
+  PartitionStatus,
+  ReadOptions,
+  ScanRange,
+  Series,
+  SeriesRange,
+} from '../query/answers.ts';
 
 /** Slow work that an operator would want to watch. */
 export interface Progress {
@@ -26,8 +37,16 @@ export interface Service {
   isWritable(topic: string): boolean;
 
   /** Gives no promise when the row is local and there is nothing to wait for. */
-  get(store: StorePlan, key: unknown, options: ReadOptions): Lookup | Promise<Lookup>;
-  getMany(store: StorePlan, keys: readonly unknown[], options: ReadOptions): Promise<Lookup[]>;
+  get(store: StorePlan, key: unknown, options: LookupOptions): Lookup | Promise<Lookup>;
+  getMany(store: StorePlan, keys: readonly unknown[], options: LookupOptions): Promise<Lookup[]>;
+  /** A page for each key. A cursor belongs to one key. */
+  windows(
+    store: StorePlan,
+    keys: readonly unknown[],
+    range: SeriesRange,
+    options: ReadOptions,
+  ): Promise<Series<KeyWindow>[]>;
+  versions(store: StorePlan, key: unknown, range: SeriesRange, options: ReadOptions): Promise<Series<KeyVersion>>;
   scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page>;
   writes(): Writes;
 

@@ -2,7 +2,20 @@ import { type Duration, durationMs } from '../model/duration.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
 import type { StorePlan } from '../plan/plan.ts';
-import type { Provenance, ReadOptions, ScanRange, StoreRow } from '../query/answers.ts';
+import type {
+  KeyVersion,
+  KeyWindow,
+  LookupOptions,
+  Provenance,
+  ReadOptions,
+  ScannedRow,
+  ScannedWindow,
+  ScanRange,
+  SeriesRange,
+  StoreRow,
+  TimeBounds,
+} from '../query/answers.ts';
+import { notFor } from '../query/fitness.ts';
 import type { Service } from './service.ts';
 
 /** The parameters of a read over HTTP, by the same names. */
@@ -14,13 +27,33 @@ export interface ReadSettings {
   readonly timeout?: Duration;
 }
 
+export interface LookupSettings extends ReadSettings {
+  /** In a versioned store: the value that held at this time. It throws HISTORY_EXPIRED if that is no longer known. */
+  readonly asOf?: number;
+}
+
+/** `limit` ends the whole read. */
+export type SeriesSettings = Omit<SeriesRange, 'cursor'> & ReadSettings;
+
 /** Bounds are inclusive. `limit` ends the whole scan. */
-export type ScanSettings<K> = Omit<ScanRange<K>, 'cursor'> & ReadSettings;
+export type ScanSettings<K> = Omit<ScanRange<K>, 'cursor' | 'since' | 'until'> & ReadSettings;
+
+/** Reads a store's committed rows, wherever they live. Not knowing is an error, never an absent row. */
+export interface StoreHandle<K, V> extends Pick<StoreReader<K, V>, 'get' | 'lookup' | 'getMany' | 'versions'> {
+  /** Rows in key order, fetched a page at a time. */
+  scan(settings?: ScanSettings<K>): AsyncGenerator<ScannedRow<K, V>, void>;
+}
+
+/** Reads a window or session store. `since` and `until` are window starts, half-open. */
+export interface WindowedStoreHandle<K, V> extends Pick<StoreReader<K, V>, 'windows'> {
+  /** Windows by key and then by start, fetched a page at a time. */
+  scan(settings?: ScanSettings<K> & TimeBounds): AsyncGenerator<ScannedWindow<K, V>, void>;
+}
 
 const pageRows = 1000;
 
-/** Reads a store's committed rows, wherever they live. Not knowing is an error, never an absent row. */
-export class StoreHandle<K, V> {
+/** Every read of every kind of store. One that does not suit the store throws BAD_REQUEST. */
+export class StoreReader<K, V> {
   readonly #service: Service;
   readonly #store: StorePlan;
 
@@ -29,33 +62,67 @@ export class StoreHandle<K, V> {
     this.#store = store;
   }
 
-  async get(key: K, settings: ReadSettings = {}): Promise<V | undefined> {
+  async get(key: K, settings: LookupSettings = {}): Promise<V | undefined> {
     return (await this.lookup(key, settings))?.value;
   }
 
   /** As `get`, with the row's timestamp and who read it. */
-  async lookup(key: K, settings: ReadSettings = {}): Promise<(StoreRow<K, V> & Provenance) | undefined> {
-    const { row, from } = await this.#service.get(this.#store, key, readOptions(settings));
+  async lookup(key: K, settings: LookupSettings = {}): Promise<(StoreRow<K, V> & Provenance) | undefined> {
+    const { row, from } = await this.#service.get(this.#store, key, lookupOptions(settings));
     return row && { ...(row as StoreRow<K, V>), ...from };
   }
 
-  async getMany(keys: readonly K[], settings: ReadSettings = {}): Promise<(V | undefined)[]> {
-    const lookups = await this.#service.getMany(this.#store, keys, readOptions(settings));
+  async getMany(keys: readonly K[], settings: LookupSettings = {}): Promise<(V | undefined)[]> {
+    const lookups = await this.#service.getMany(this.#store, keys, lookupOptions(settings));
     return lookups.map(({ row }) => row?.value as V | undefined);
   }
 
-  /** Rows in key order, fetched a page at a time. */
-  async *scan(settings: ScanSettings<K> = {}): AsyncGenerator<StoreRow<K, V>, void> {
+  /** A key's windows by start, fetched a page at a time. */
+  windows(key: K, settings: SeriesSettings = {}): AsyncGenerator<KeyWindow<V>, void> {
+    return this.#paged(settings, async (range, options) => {
+      const [series] = await this.#service.windows(this.#store, [key], range, options);
+      return [(series?.items ?? []) as KeyWindow<V>[], series?.next ?? null];
+    });
+  }
+
+  /** What a versioned store still has of a key's versions, oldest first. `since` and `until` are their timestamps. */
+  versions(key: K, settings: SeriesSettings = {}): AsyncGenerator<KeyVersion<V>, void> {
+    return this.#paged(settings, async (range, options) => {
+      const { items = [], next } = await this.#service.versions(this.#store, key, range, options);
+      return [items as KeyVersion<V>[], next];
+    });
+  }
+
+  scan(
+    settings: ScanSettings<K> & TimeBounds = {},
+  ): AsyncGenerator<ScannedRow<K, V> & Partial<ScannedWindow<K, V>>, void> {
+    return this.#paged(settings, async (range, options) => {
+      const { rows, next } = await this.#service.scan(this.#store, range, options);
+      return [rows as ScannedRow<K, V>[], next];
+    });
+  }
+
+  async *#paged<Item>(
+    settings: SeriesSettings & LookupSettings,
+    fetch: (range: SeriesRange, options: ReadOptions) => Promise<[items: Item[], next: string | null]>,
+  ): AsyncGenerator<Item, void> {
+    if (settings.asOf !== undefined) throw notFor(this.#store, 'asOf');
     let left = settings.limit ?? Number.POSITIVE_INFINITY;
     let cursor: string | undefined;
     do {
-      const range = { ...settings, cursor, limit: Math.min(left, pageRows) };
-      const { rows, next } = await this.#service.scan(this.#store, range, readOptions(settings));
-      yield* rows as StoreRow<K, V>[];
-      left -= rows.length;
+      const [items, next] = await fetch(
+        { ...settings, cursor, limit: Math.min(left, pageRows) },
+        readOptions(settings),
+      );
+      yield* items;
+      left -= items.length;
       cursor = next ?? undefined;
     } while (cursor !== undefined && left > 0);
   }
+}
+
+function lookupOptions(settings: LookupSettings): LookupOptions {
+  return { ...readOptions(settings), asOf: settings.asOf };
 }
 
 export function readOptions({ after = [], consistency, maxLag, timeout }: ReadSettings): ReadOptions {

@@ -13,6 +13,8 @@ export interface EncodedRecord {
   readonly value: Payload | null;
   readonly timestamp: number;
   readonly partition: number | undefined;
+  /** What picks its partition, where that is not the whole key. */
+  readonly partitionKey?: Payload | undefined;
   readonly headers: readonly Header[];
 }
 
@@ -31,6 +33,7 @@ export function encodeRecord(source: SourcePlan, record: NewRecord, nowMs: numbe
     value: encodeValue(source, value),
     timestamp: checkOwnTime(timestamp),
     partition,
+    partitionKey: key === null ? undefined : source.key.partitionKey?.(key),
     headers: headers === undefined ? noHeaders : encodeHeaders(headers),
   };
   // Last, because a callback may change its arguments. A tombstone keeps the record's own time.
@@ -59,7 +62,7 @@ function encodeKey(source: SourcePlan, key: unknown): Payload | null {
 function encodeValue(source: SourcePlan, value: unknown): Payload | null {
   if (value === undefined) throw new Refusal(['value'], 'is missing');
   if (value !== null) return inMember('value', source.value.encode, value);
-  if (source.kind === 'table' || source.value.nullable) return null;
+  if (source.kind !== 'stream' || source.value.nullable) return null;
   throw new Refusal(['value'], `is null, which stream ${source.topic} takes only with codec.nullable`);
 }
 

@@ -19,6 +19,8 @@ export interface TopicSpec {
   readonly churning?: boolean;
   /** The group that will read it. The embedded log then keeps what that group has not read, even before it joins. */
   readonly readBy?: string;
+  /** State is rebuilt from it. If it exists and is not compacted, the embedded log then keeps all of it. */
+  readonly isState?: boolean;
 }
 
 export interface TopicInfo {

@@ -21,6 +21,7 @@ export type ErrorCode =
   | 'TOPIC_NOT_FOUND'
   | 'TOPIC_NOT_WRITABLE'
   | 'KEY_NOT_FOUND'
+  | 'HISTORY_EXPIRED'
   // HTTP alone
   | 'ROUTE_NOT_FOUND'
   | 'NOT_A_PEER'

@@ -31,6 +31,8 @@ export const limits = {
   scanRowsMax: 10_000,
   /** A page ends early, with a cursor, once its values reach this size. A bulk lookup of more is refused. */
   scanBytesMax: 16 * MiB,
+  /** A page also ends early once it has passed over this many windows outside `since` and `until`. */
+  scanSkipsMax: 50_000,
   /** By default a read waits out the session timeout, and this much more for the rebalance and the restore. */
   readTimeoutMsPastSession: 9000,
   readTimeoutMsMax: 60_000,

@@ -1,3 +1,5 @@
+import type { Window } from '../model/window.ts';
+
 export interface ReadOptions {
   /** Positions, `TOPIC:PARTITION:OFFSET` or `now`: the read waits until that input shows in its answer. */
   readonly after?: readonly string[] | undefined;
@@ -6,6 +8,11 @@ export interface ReadOptions {
   /** How many changelog records the copy that answers may lack. A copy that cannot tell does not answer. */
   readonly maxLag?: number | undefined;
   readonly timeoutMs?: number | undefined;
+}
+
+export interface LookupOptions extends ReadOptions {
+  /** In a versioned store: the value that held at this time. */
+  readonly asOf?: number | undefined;
 }
 
 /** Who read a key, and how far its copy had come. */
@@ -29,18 +36,60 @@ export interface Lookup {
   readonly from: Provenance;
 }
 
-/** Bounds are decoded keys, and inclusive. */
-export interface ScanRange<K = unknown> {
-  readonly from?: K | undefined;
-  readonly to?: K | undefined;
-  readonly prefix?: K | undefined;
+/** The starts of windows or the timestamps of versions, half-open. */
+export interface TimeBounds {
+  readonly since?: number | undefined;
+  readonly until?: number | undefined;
+}
+
+export interface SeriesRange extends TimeBounds {
   readonly reverse?: boolean | undefined;
   readonly limit?: number | undefined;
   readonly cursor?: string | undefined;
 }
 
-export interface Page<R = StoreRow> {
-  readonly rows: R[];
+/** Bounds are decoded keys, and inclusive. */
+export interface ScanRange<K = unknown> extends SeriesRange {
+  readonly from?: K | undefined;
+  readonly to?: K | undefined;
+  readonly prefix?: K | undefined;
+}
+
+export interface KeyWindow<V = unknown> extends Window {
+  readonly value: V;
+  readonly timestamp: number;
+  /** Whether stream time has passed its end and grace period, so that it takes no more records. */
+  readonly closed: boolean;
+}
+
+export interface KeyVersion<V = unknown> {
+  /** Null where the key was deleted. */
+  readonly value: V | null;
+  readonly timestamp: number;
+}
+
+/** A page of one key's windows or versions. */
+export interface Series<Item> {
+  /** Undefined only when the key's active owner looked, and it has none at any time. */
+  readonly items: Item[] | undefined;
+  readonly next: string | null;
+  readonly from: Provenance;
+  /** The time from which a versioned store knows all versions. */
+  readonly horizon: number | undefined;
+}
+
+export interface ScannedRow<K = unknown, V = unknown> extends StoreRow<K, V> {
+  /** In a processor's store, where several partitions may hold one key. */
+  readonly partition?: number;
+}
+
+export interface ScannedWindow<K = unknown, V = unknown> extends ScannedRow<K, V> {
+  readonly window: Window;
+  readonly closed: boolean;
+}
+
+export interface Page {
+  readonly rows: (ScannedRow | ScannedWindow)[];
   /** The next page's cursor; null on the last one. */
   readonly next: string | null;
   readonly stale: boolean;
@@ -56,4 +105,10 @@ export interface PartitionStatus {
   readonly lag: number | null;
   /** Why a task stopped. */
   readonly error?: string;
+  /** Of a store that goes by event time; null before its first record. */
+  readonly streamTime?: number | null;
+  /** How many records have come too late for it. */
+  readonly late?: number;
+  /** How many unfit records a global table has passed over since the instance started. */
+  readonly skipped?: number;
 }

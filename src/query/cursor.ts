@@ -17,6 +17,6 @@ export function parseCursor(scope: string, cursor: string): StoreKey {
   if (key.length <= limits.keyBytesMax + 24 && formatCursor(scope, key) === cursor) return key;
   throw new StillwellError(
     'BAD_REQUEST',
-    'cursor is not from a scan of this store in this direction; pass next as it came',
+    'cursor is not from this read of this store in this direction; pass next as it came',
   );
 }

@@ -1,6 +1,7 @@
 import type { StorePlan } from '../plan/plan.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { PartitionStatus } from './answers.ts';
+import { globalStatus } from './global-reads.ts';
 import type { Router } from './router.ts';
 
 /** Who hosts these partitions, and how each is doing by its owner's own account. */
@@ -10,6 +11,9 @@ export async function placementOf(
   store: StorePlan,
   partitions: readonly number[],
 ): Promise<PartitionStatus[]> {
+  const global = runtime.globals.copies.get(store.name);
+  if (global !== undefined) return partitions.map((partition) => globalStatus(runtime, global, partition));
+  const isAsked = ({ name }: { readonly name: string }): boolean => name === store.name;
   const owners = partitions.map((partition) => runtime.member?.hosts.ownerOf(store.name, partition));
   const hosts = [...new Set(owners)].filter((host) => host !== undefined);
   const statuses = new Map(
@@ -19,10 +23,11 @@ export async function placementOf(
     const owner = owners[index];
     const active = owner?.url ?? null;
     const tasks = owner === undefined ? [] : statuses.get(owner);
-    const task = tasks?.find((status) => status.partition === partition && status.stores.includes(store.name));
+    const task = tasks?.find((status) => status.partition === partition && status.stores.some(isAsked));
     if (task === undefined)
       return { partition, active, standbys: [], state: tasks ? 'unassigned' : 'unreachable', lag: null };
-    const { stores: _, ...condition } = task;
-    return { ...condition, active, standbys: [] };
+    const { stores, ...condition } = task;
+    const { name: _, ...times } = stores.find(isAsked) ?? { name: '' };
+    return { ...condition, active, standbys: [], ...times };
   });
 }

@@ -18,19 +18,39 @@ const Place = {
   fresh: Type.Boolean(),
 };
 
+const Time = Type.Integer({ minimum: 0 });
+const Bytes = Type.Number({ minimum: 0, maximum: limits.scanBytesMax });
+const RowCount = Type.Integer({ minimum: 1, maximum: limits.scanRowsMax + 1 });
+const Starts = Type.Object({ since: Time, until: Time });
+
+/** A page of one key's windows or versions. */
+const Slice = Type.Object({
+  kind: Type.Union([Type.Literal('windows'), Type.Literal('versions')]),
+  ...Starts.properties,
+  /** The row that the last page ended at. */
+  past: Type.Union([Key, Type.Null()]),
+  reverse: Type.Boolean(),
+  rowsMax: RowCount,
+  bytesMax: Bytes,
+});
+
 const KeysQuestion = Type.Object({
   ...Place,
   kind: Type.Literal('keys'),
   keys: Type.Array(Key, { maxItems: limits.lookupKeysMax }),
-  bytesMax: Type.Number({ minimum: 0, maximum: limits.scanBytesMax }),
+  /** What is wanted of each key, if not its value. */
+  select: Type.Optional(Type.Union([Type.Object({ kind: Type.Literal('as-of'), time: Time }), Slice])),
+  bytesMax: Bytes,
 });
 
 const RangeQuestion = Type.Object({
   ...Place,
   kind: Type.Literal('range'),
   range: Type.Object({ from: Key, below: Type.Union([Key, Type.Null()]), reverse: Type.Boolean() }),
-  rowsMax: Type.Integer({ minimum: 1, maximum: limits.scanRowsMax + 1 }),
-  bytesMax: Type.Number({ maximum: limits.scanBytesMax }),
+  /** Only the windows that start within these. */
+  starts: Type.Optional(Starts),
+  rowsMax: RowCount,
+  bytesMax: Bytes,
 });
 
 const StatusQuestion = Type.Object({ kind: Type.Literal('status') });
@@ -47,13 +67,30 @@ export type KeysQuestion = Static<typeof KeysQuestion>;
 export type RangeQuestion = Static<typeof RangeQuestion>;
 export type Question = KeysQuestion | RangeQuestion;
 
-export type FoundRow = readonly [key: StoreKey, value: Payload, timestamp: number];
+export type Starts = Static<typeof Starts>;
+export type Slice = Static<typeof Slice>;
+export type Selection = NonNullable<KeysQuestion['select']>;
+
+/** Only a version can be a tombstone, and only a window says whether it is closed. */
+export type FoundRow = readonly [key: StoreKey, value: Payload | null, timestamp: number, isClosed?: boolean];
+
+/** Rows in order: of a range, or of one key. */
+export interface Run {
+  readonly rows: readonly FoundRow[];
+  /** Whether it stopped at a limit before the end. */
+  readonly more: boolean;
+  /** The last key that it looked at, if that is not its last row's. */
+  readonly reached?: StoreKey;
+  /** How many rows outside the wanted starts it read. */
+  readonly skipped?: number;
+}
 
 export interface Rows {
   readonly kind: 'rows';
-  readonly rows: readonly FoundRow[];
-  /** Whether it stopped at a limit before the end of the range or the keys. */
-  readonly more: boolean;
+  /** One for a range. For keys, one each, null where the key is not there; at a limit, only for the first keys. */
+  readonly runs: readonly (Run | null)[];
+  /** In a versioned store, the time from which all versions are known. */
+  readonly horizon?: number | undefined;
   readonly stale: boolean;
   readonly position: string;
   readonly servedBy: string;
@@ -62,8 +99,14 @@ export interface Rows {
 /** Not knowing is an answer too: the asker tries again until its time is up. */
 export type Answer = Rows | { readonly kind: 'unknown'; readonly reason: string };
 
+export function unknown(reason: string): Answer {
+  return { kind: 'unknown', reason };
+}
+
+export type StoreTimes = Pick<PartitionStatus, 'streamTime' | 'late'>;
+
 export interface TaskStatus extends Pick<PartitionStatus, 'partition' | 'state' | 'lag' | 'error'> {
-  readonly stores: readonly string[];
+  readonly stores: readonly (StoreTimes & { readonly name: string })[];
 }
 
 /** Text crosses as it is, and bytes as base64. */
@@ -77,5 +120,6 @@ export function fromWire(answer: Answer, textual: boolean): Answer {
 
 function mapValues(answer: Answer, map: (value: Payload) => Payload): Answer {
   if (answer.kind !== 'rows') return answer;
-  return { ...answer, rows: answer.rows.map(([key, value, timestamp]) => [key, map(value), timestamp]) };
+  const mapRow = ([key, value, ...rest]: FoundRow): FoundRow => [key, value === null ? null : map(value), ...rest];
+  return { ...answer, runs: answer.runs.map((run) => run && { ...run, rows: run.rows.map(mapRow) }) };
 }

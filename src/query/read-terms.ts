@@ -30,6 +30,7 @@ export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadO
 
   const offsets = options.after.flatMap((text) => (text === 'now' ? [] : offsetsOf(runtime, text)));
   const wanted: Wanted[] = options.after.includes('now') ? [offsets, 'now'] : [offsets];
+  const inputs = store.kind === 'global' ? [store.changelog] : store.inputs;
   const timeUp = new AbortController();
   let cause = 'the log did not answer';
   const timer = setTimeout(
@@ -43,7 +44,7 @@ export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadO
   try {
     const after: PartitionOffset[] = [];
     for (const input of wanted)
-      after.push(...(await runtime.barriers.resolve(store.inputs, input, { signal: timeUp.signal, onLag })));
+      after.push(...(await runtime.barriers.resolve(inputs, input, { signal: timeUp.signal, onLag })));
     return { ...terms, after };
   } finally {
     clearTimeout(timer);
@@ -53,7 +54,8 @@ export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadO
 function offsetsOf({ env: { plan, log, layout } }: Runtime, position: string): PartitionOffset[] {
   const offsets = parsePosition(log.id, position);
   const foreign = offsets.find(
-    ({ topic, partition }) => !plan.inputs.has(topic) || partition >= layout.topic(topic).partitions,
+    ({ topic, partition }) =>
+      !(plan.inputs.has(topic) || plan.sources.has(topic)) || partition >= layout.topic(topic).partitions,
   );
   if (foreign === undefined) return offsets;
   const place = `partition ${foreign.partition} of topic ${foreign.topic}`;
@@ -61,6 +63,7 @@ function offsetsOf({ env: { plan, log, layout } }: Runtime, position: string): P
 }
 
 /** The part of a question that every kind shares. */
-export function placeOf({ name }: StorePlan, partition: number, { after, fresh }: ReadTerms) {
-  return { store: name, partition, after: after.filter((offset) => offset.partition === partition), fresh };
+export function placeOf({ name, kind }: StorePlan, partition: number, { after, fresh }: ReadTerms) {
+  const own = kind === 'global' ? [...after] : after.filter((offset) => offset.partition === partition);
+  return { store: name, partition, after: own, fresh };
 }

@@ -5,7 +5,9 @@ import type { StorePlan } from '../plan/plan.ts';
 import { pollDelayMs } from '../runtime/barriers.ts';
 import { within } from '../runtime/patience.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { answerLocally, localStatuses } from './local-copy.ts';
+import { askGlobal } from './global-reads.ts';
+import { answerLocally } from './local-copy.ts';
+import { localStatuses } from './local-status.ts';
 import {
   type Answer,
   fromWire,
@@ -14,6 +16,7 @@ import {
   type Rows,
   type TaskStatus,
   toWire,
+  unknown,
   withSecret,
 } from './questions.ts';
 
@@ -34,6 +37,8 @@ export class Router {
   /** Asks until someone knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */
   async ask(store: StorePlan, question: Question, deadline: number): Promise<Rows> {
     const runtime = this.#runtime;
+    const global = runtime.globals.copies.get(store.name);
+    if (global !== undefined) return askGlobal(runtime, global, question, deadline);
     for (const startedAt = performance.now(); ; ) {
       let answer = answerLocally(runtime, store, question);
       if (answer.kind === 'rows') return answer;
@@ -72,8 +77,8 @@ export class Router {
     const answers = request.questions.map((question): Answer | TaskStatus[] => {
       if (question.kind === 'status') return localStatuses(runtime);
       const store = runtime.env.plan.stores.get(question.store);
-      if (store === undefined)
-        return { kind: 'unknown', reason: 'is not in the version of the app that its owner runs' };
+      if (store === undefined || !canAnswer(store, question))
+        return unknown('is not in the version of the app that its owner runs');
       return toWire(answerLocally(runtime, store, question), store.value.textual);
     });
     return { answers };
@@ -96,6 +101,14 @@ export class Router {
       return failed(messageOf(error));
     }
   }
+}
+
+/** Another version of the app may have a store of this name, but of another kind. */
+function canAnswer({ kind, windows }: StorePlan, question: Question): boolean {
+  if (kind === 'internal') return false;
+  if (question.kind === 'range') return question.starts === undefined || windows !== undefined;
+  if (question.select === undefined) return windows === undefined;
+  return question.select.kind === 'windows' ? windows !== undefined : kind === 'versioned';
 }
 
 function isSecret(shown: string, secret: string | undefined): boolean {

@@ -1,13 +1,17 @@
-import type { AnyCodec, StoreKey } from '../model/codec.ts';
+import type { StoreKey } from '../model/codec.ts';
 import { messageOf, StillwellError } from '../model/errors.ts';
-import { limits } from '../model/limits.ts';
-import { storeKeyOf } from '../model/store-key.ts';
+import { timeAt, timeKey, timeKeyBytes } from '../model/key-layout.ts';
+import type { Payload } from '../model/payload.ts';
+import type { Windowed } from '../model/window.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { type KeyRange, keyAfter, keyAfterPrefix } from '../state/row-source.ts';
-import type { Page, ReadOptions, ScanRange } from './answers.ts';
+import { rangeOfKeys } from '../state/key-range.ts';
+import type { KeyRange } from '../state/row-source.ts';
+import type { Page, ReadOptions, ScannedRow, ScanRange } from './answers.ts';
 import { formatCursor, parseCursor } from './cursor.ts';
-import { beyond, mergePages } from './merge-pages.ts';
+import { checkBounds, checkLimit, notFor } from './fitness.ts';
+import { type Mark, type MergedRow, mergePages } from './merge-pages.ts';
+import type { Run } from './questions.ts';
 import { placeOf, termsOf } from './read-terms.ts';
 import type { Router } from './router.ts';
 
@@ -19,45 +23,52 @@ export async function scan(
   asked: ScanRange,
   options: ReadOptions,
 ): Promise<Page> {
-  const limit = asked.limit ?? limits.scanRowsDefault;
-  if (!Number.isInteger(limit) || limit < 1 || limit > limits.scanRowsMax) {
-    throw new StillwellError('BAD_REQUEST', `limit must be a whole number from 1 to ${limits.scanRowsMax}`);
-  }
-  const whole = rangeOf(store.key, asked);
-  const scope = `${store.name} ${whole.reverse}`;
-  const range = asked.cursor === undefined ? whole : beyond(whole, parseCursor(scope, asked.cursor));
+  const limit = checkLimit(asked.limit);
+  const timed = (['since', 'until'] as const).find((name) => asked[name] !== undefined);
+  if (timed !== undefined && store.windows === undefined) throw notFor(store, timed);
+  const starts = timed && checkBounds(asked);
+  const range = rangeOf(store, asked);
+  const scope = `${store.name} ${range.reverse}`;
+  const past = asked.cursor === undefined ? undefined : markOf(parseCursor(scope, asked.cursor));
   const terms = await termsOf(runtime, store, options);
-  const partitions = runtime.env.layout.partitionsOf(store.changelog).map(({ partition }) => partition);
-  const { rows, more, stale } = await mergePages(partitions, range, limit, (partition, page) =>
-    router.ask(store, { kind: 'range', ...placeOf(store, partition, terms), ...page }, terms.deadline),
-  );
-  const last = rows.at(-1);
+  // One copy has all of a global table.
+  const partitions = store.kind === 'global' ? 1 : runtime.env.layout.storePartitions(store);
+  const { rows, next, stale } = await mergePages({ partitions, range, past, limit }, async (partition, page) => {
+    const question = { kind: 'range', ...placeOf(store, partition, terms), ...page, starts } as const;
+    const answer = await router.ask(store, question, terms.deadline);
+    return { ...(answer.runs[0] as Run), stale: answer.stale };
+  });
   return {
-    rows: rows.map(([key, value, timestamp]) => ({
-      key: store.key.order.decode(key),
-      value: store.value.restore(value),
-      timestamp,
-    })),
-    next: more && last ? formatCursor(scope, last[0]) : null,
+    rows: rows.map((row) => rowOf(store, row)),
+    next: next ? formatCursor(scope, timeKey(next.partition) + next.key) : null,
     stale,
   };
 }
 
-function rangeOf(codec: AnyCodec, { from, to, prefix, reverse = false }: ScanRange): KeyRange {
-  const start = bound('prefix', prefix, (key) => codec.order.prefix(key)) ?? '';
-  const lows = [start, bound('from', from, (key) => storeKeyOf(codec, key)) ?? ''];
-  const highs = [keyAfterPrefix(start), bound('to', to, (key) => keyAfter(storeKeyOf(codec, key))) ?? null];
-  return { from: lows.sort()[1] as StoreKey, below: highs.filter((key) => key !== null).sort()[0] ?? null, reverse };
+function markOf(cursor: StoreKey): Mark {
+  return { partition: timeAt(cursor, 0), key: cursor.slice(timeKeyBytes) };
 }
 
-function bound(name: string, key: unknown, encode: (key: unknown) => StoreKey): StoreKey | undefined {
-  try {
-    const encoded = key === undefined ? undefined : encode(key);
-    if (encoded === undefined || encoded.length <= limits.keyBytesMax + 1) return encoded;
-    throw new Error(`it is over the ${limits.keyBytesMax} bytes of the longest key`);
-  } catch (cause) {
-    throw new StillwellError('BAD_REQUEST', `${name} cannot bound a scan of this store: ${messageOf(cause)}`, {
-      cause,
-    });
+function rowOf(store: StorePlan, { row: [storeKey, value, timestamp, closed], partition }: MergedRow): ScannedRow {
+  const key = store.rowKey.order.decode(storeKey);
+  return {
+    ...(closed === undefined ? { key } : { ...(key as Windowed), closed }),
+    value: store.value.restore(value as Payload),
+    timestamp,
+    ...(store.isScattered && { partition }),
+  };
+}
+
+function rangeOf({ key, windows }: StorePlan, { from, to, prefix, reverse }: ScanRange): KeyRange {
+  const within = (bounds: ScanRange): KeyRange => rangeOfKeys(key, bounds, windows !== undefined);
+  // One by one, so that the error can name it.
+  for (const [name, bound] of Object.entries({ prefix, from, to })) {
+    try {
+      within({ [name]: bound });
+    } catch (cause) {
+      const message = `${name} cannot bound a scan of this store: ${messageOf(cause)}`;
+      throw new StillwellError('BAD_REQUEST', message, { cause });
+    }
   }
+  return within({ from, to, prefix, reverse });
 }

@@ -70,7 +70,7 @@ export async function readCheckpoint(
   return { offsets, registers };
 }
 
-async function firstOffset({ plan, log }: Environment, place: TopicPartition): Promise<number> {
+export async function firstOffset({ plan, log }: Environment, place: TopicPartition): Promise<number> {
   const startAt = plan.sources.get(place.topic)?.startAt ?? 'earliest';
   if (typeof startAt === 'number') return log.offsetAt(place, startAt);
   const [range] = await log.ranges([place]);

@@ -7,6 +7,7 @@ import { formatPosition } from '../model/position.ts';
 import { type PartitionOffset, partitionId } from '../model/record.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
 import type { Replica } from '../state/replica.ts';
+import type { RowSource } from '../state/row-source.ts';
 import { readCheckpoint } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, unlessAborted } from './patience.ts';
@@ -15,6 +16,8 @@ import { checkReplica, mayHaveMissedDeletes, openReplica, replay } from './resto
 export interface TaskHooks {
   readonly restoreReader: Reader;
   readonly room: () => Promise<void>;
+  /** The global tables, by name. */
+  readonly globals: ReadonlyMap<string, RowSource>;
   /** The task has caught up with its changelogs. `signal` aborts when this run of it ends. */
   readonly onRunning: (hosted: HostedTask, task: Task, signal: AbortSignal) => void;
 }
@@ -143,7 +146,8 @@ export class HostedTask {
     }
     signal.throwIfAborted();
     this.restoring.clear();
-    const committed = new Map([...this.replicas].map(([{ name }, replica]) => [name, replica]));
+    const committed = new Map(this.#hooks.globals);
+    for (const [{ name }, replica] of this.replicas) committed.set(name, replica);
     const setup = { plan, subtopology, partition, topics: layout.topics, checkpoint, committed };
     this.task = new Task({ ...setup, nowMs: Date.now(), markIntervalMs, checksFuture: true });
     this.#show(checkpoint);

@@ -82,11 +82,20 @@ function specsOf(plan: Plan, existing: ReadonlyMap<string, TopicInfo>): TopicSpe
     if (part.stores.length > 0) checkCopartitioned(plan, own, existing);
     return own;
   });
-  const partitions = Math.max(...counts.values());
+  const partitions = counts.size > 0 ? Math.max(...counts.values()) : embeddedPartitionsDefault;
   const { checkpoints, receipts, deadLetters } = plan.topics;
   const all: TopicSpec[] = [
     ...plan.sinks.map((name): TopicSpec => ({ name, partitions, policy: 'retained', internal: false })),
     ...specs,
+    ...plan.globals.map(
+      ({ source }): TopicSpec => ({
+        name: source.topic,
+        partitions: source.partitions ?? embeddedPartitionsDefault,
+        policy: 'compacted',
+        internal: false,
+        isState: true,
+      }),
+    ),
     { name: checkpoints, partitions, policy: 'compacted', internal: true, churning: true },
     { name: receipts, partitions: 1, policy: 'compacted', internal: true },
     { name: deadLetters, partitions: 1, policy: 'retained', internal: true },

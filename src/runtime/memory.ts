@@ -1,5 +1,6 @@
 import type { Replica } from '../state/replica.ts';
 import type { Environment } from './environment.ts';
+import type { Globals } from './globals.ts';
 import type { HostedTask } from './hosted-task.ts';
 import { Pulse } from './pulse.ts';
 
@@ -14,15 +15,17 @@ const restampIntervalMs = 3_600_000;
 export class Memory {
   readonly #env: Environment;
   readonly #tasks: ReadonlyMap<string, HostedTask>;
+  readonly #globals: Globals;
   readonly #onRoom: () => void;
   readonly #stirred = new Pulse();
   readonly #flushed = new Pulse();
   #flushingBytes = 0;
   #hasEnded = false;
 
-  constructor(env: Environment, tasks: ReadonlyMap<string, HostedTask>, onRoom: () => void) {
+  constructor(env: Environment, tasks: ReadonlyMap<string, HostedTask>, globals: Globals, onRoom: () => void) {
     this.#env = env;
     this.#tasks = tasks;
+    this.#globals = globals;
     this.#onRoom = onRoom;
   }
 
@@ -37,7 +40,7 @@ export class Memory {
     return this.#bufferedBytes() + this.#flushingBytes > this.#env.budget.committedBytes;
   }
 
-  /** For a restore, which fills the committed buffers directly. */
+  /** For a restore or a global table, which fill the committed buffers directly. */
   async room(): Promise<void> {
     this.#stirred.notify();
     while (this.isCommittedFull && !this.#hasEnded) await this.#flushed.wait();
@@ -106,13 +109,17 @@ export class Memory {
   }
 
   #replicas(): Replica[] {
-    return [...this.#tasks.values()].flatMap(({ replicas }) => [...replicas.values()]);
+    return [
+      ...[...this.#tasks.values()].flatMap(({ replicas }) => [...replicas.values()]),
+      ...this.#globals.replicas(),
+    ];
   }
 
   #bufferedBytes(): number {
     let bytes = 0;
     for (const { replicas } of this.#tasks.values())
       for (const replica of replicas.values()) bytes += replica.bufferedBytes;
+    for (const { replica } of this.#globals.copies.values()) bytes += replica?.bufferedBytes ?? 0;
     return bytes;
   }
 }

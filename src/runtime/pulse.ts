@@ -6,6 +6,21 @@ export class Pulse {
     for (const wake of this.#waiters) wake();
   }
 
+  /** Resolves at the next `notify`, or rejects with the signal's reason, and then leaves nothing behind. */
+  async waitUnless(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        signal.removeEventListener('abort', wake);
+        this.#waiters.delete(wake);
+        resolve();
+      };
+      signal.addEventListener('abort', wake);
+      this.#waiters.add(wake);
+    });
+    signal.throwIfAborted();
+  }
+
   /** Resolves at the next `notify`, or after `timeoutMs`. */
   wait(timeoutMs = Number.POSITIVE_INFINITY): Promise<void> {
     return new Promise((resolve) => {

@@ -19,6 +19,8 @@ export interface PumpHooks {
   /** Whether the buffers downstream have no room. */
   readonly isBlocked: () => boolean;
   readonly onSlice: () => void;
+  /** Resolves once the global tables that a task joins hold all that was written before the call. */
+  readonly globalsCurrent: (hosted: HostedTask, signal: AbortSignal) => Promise<unknown>;
 }
 
 interface Attachment {
@@ -98,6 +100,8 @@ export class Pump {
       });
       // Input that was written before these records must count as owed when they move stream time.
       if (fetched.batches.length > 0) await alarm.refreshEnds();
+      // A record meets every global row that was written before it, whichever instance took that write.
+      if (fetched.batches.length > 0) await this.#hooks.globalsCurrent(hosted, signal);
       queue.push(fetched);
       this.wake(hosted);
     }

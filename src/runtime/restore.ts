@@ -21,7 +21,11 @@ export function openReplica({ folder, layout }: Environment, store: StorePlan, p
 /** Refuses local state that is no prefix of this changelog, since replaying onto it would mix two histories. */
 export function checkReplica(env: Environment, store: StorePlan, replica: Replica, end: number): void {
   if (replica.changelogId === env.layout.topic(store.changelog).id && replica.offset <= end) return;
-  throw new StillwellError(
+  throw foreignState(store);
+}
+
+export function foreignState(store: StorePlan): StillwellError {
+  return new StillwellError(
     'STATE_MISMATCH',
     `the state folder holds store ${store.name} as built from another ${store.changelog} than this log's; ` +
       "check --brokers, or pass another --state-dir, or delete the folder's stores to rebuild them from this log",

@@ -7,6 +7,7 @@ import { Committer, type Sealed } from './committer.ts';
 import { Effects } from './effects.ts';
 import type { Environment } from './environment.ts';
 import { FirstCatchUp } from './first-catch-up.ts';
+import { Globals } from './globals.ts';
 import { HostedTask, type TaskHooks } from './hosted-task.ts';
 import { Member } from './member.ts';
 import { parseTaskId, taskId } from './member-data.ts';
@@ -29,6 +30,7 @@ export class Runtime {
   /** Notified when committed state, a task's condition or the host map changes. */
   readonly changed = new Pulse();
   readonly barriers: Barriers;
+  readonly globals: Globals;
   readonly #closing = new AbortController();
   readonly #pump: Pump;
   readonly #effects: Effects;
@@ -52,11 +54,15 @@ export class Runtime {
     this.barriers = new Barriers(env, this.changed);
     this.#catchUp = new FirstCatchUp(env, this.barriers, this.changed, signal);
     this.#notices = new Notices(env.logger);
-    this.#memory = new Memory(env, this.tasks, () => this.#pump.wake());
+    const room = (): Promise<void> => this.#memory.room();
+    this.globals = new Globals(env, { room, onCondition: () => this.#onGlobalCondition() }, signal);
+    this.#memory = new Memory(env, this.tasks, this.globals, () => this.#pump.wake());
     this.#pump = new Pump(
       env,
       {
-        isBlocked: () => this.#memory.isOpenFull || this.#memory.isCommittedFull,
+        isBlocked: () => this.#memory.isOpenFull || this.#memory.isCommittedFull || this.globals.isLoading,
+        globalsCurrent: ({ subtopology }, run) =>
+          Promise.all(this.globals.joinedBy(subtopology).map((copy) => copy.catchUp(run))),
         onSlice: () => this.#committer.wake(),
       },
       signal,
@@ -83,7 +89,8 @@ export class Runtime {
     );
     this.#taskHooks = {
       restoreReader: env.log.reader(),
-      room: () => this.#memory.room(),
+      room,
+      globals: this.globals.copies,
       onRunning: (hosted, task, run) => this.#onRunning(hosted, task, run),
     };
     for (const store of env.plan.stores.values()) this.#hostsOfStores.set(store, []);
@@ -96,6 +103,12 @@ export class Runtime {
     this.#background(this.#committer.run(writer));
     this.#background(this.#memory.run(signal));
     this.#background(purgeConsumed(this.env, this.tasks, signal));
+    // Tasks that it took before its global tables were loaded would only stand still here.
+    this.#background(this.globals.start().then(() => this.#join()));
+  }
+
+  #join(): void {
+    if (this.#isStopping) return;
     this.member = new Member(this.env, {
       held: () => [...this.tasks.values()].filter(({ tenure }) => tenure !== 'closing').map(({ id }) => id),
       local: () => this.#tasksOnDisk(),
@@ -134,7 +147,7 @@ export class Runtime {
     this.#closing.abort(new StillwellError('CLOSED', 'the instance is stopping'));
     for (const hosted of this.tasks.values()) this.#close(hosted);
     const left = this.member?.leave().catch(() => {});
-    await Promise.all([left && within(left, farewellMsMax, () => {}), ...this.#closings]);
+    await Promise.all([left && within(left, farewellMsMax, () => {}), ...this.#closings, this.globals.close()]);
   }
 
   #reconcile(): void {
@@ -178,7 +191,7 @@ export class Runtime {
   }
 
   #onRunning(hosted: HostedTask, task: Task, signal: AbortSignal): void {
-    const refusal = this.#refusals.get(hosted);
+    const refusal = this.#refusals.get(hosted) ?? this.globals.whyStopped(hosted.subtopology);
     if (refusal === undefined) this.#pump.attach(hosted, task, signal);
     else this.#pump.stop(hosted, task, refusal);
     this.#effects.attach(hosted, task, signal);
@@ -186,6 +199,15 @@ export class Runtime {
       this.#background(this.#catchUp.follow(hosted, task, store).then(() => this.hurry()));
     }
     this.hurry();
+    this.changed.notify();
+  }
+
+  #onGlobalCondition(): void {
+    for (const hosted of this.tasks.values()) {
+      const error = this.globals.whyStopped(hosted.subtopology);
+      if (error && hosted.task && !hosted.task.stopped) this.#pump.stop(hosted, hosted.task, error);
+    }
+    this.#pump.wake();
     this.changed.notify();
   }
 

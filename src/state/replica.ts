@@ -20,6 +20,7 @@ export class Replica implements RowSource {
   /** Names the changelog that its rows came from. */
   readonly changelogId: string;
   offset: number;
+  readonly #offsets: number[];
   /** When it was last known to be at the changelog's end. */
   currentAtMs: number;
   bufferedBytes = 0;
@@ -28,7 +29,19 @@ export class Replica implements RowSource {
     this.#durable = durable;
     this.changelogId = durable.stamp?.changelogId ?? changelogId;
     this.offset = durable.stamp?.offset ?? 0;
+    this.#offsets = [...(durable.stamp?.offsets ?? [])];
     this.currentAtMs = durable.stamp?.currentAtMs ?? nowMs;
+  }
+
+  /** Each partition's offset, if it holds a whole topic. */
+  get offsets(): readonly number[] {
+    return this.#offsets;
+  }
+
+  /** For one that holds a whole topic. `offset` is then the sum over its partitions. */
+  move(partition: number, offset: number): void {
+    this.offset += offset - (this.#offsets[partition] ?? 0);
+    this.#offsets[partition] = offset;
   }
 
   get bufferedRows(): number {
@@ -74,10 +87,11 @@ export class Replica implements RowSource {
     const { changelogId, offset, currentAtMs } = this;
     const { stamp } = this.#durable;
     if (offset === (stamp?.offset ?? 0) && (stamp === undefined || stamp.currentAtMs === currentAtMs)) return;
+    const whole = this.#offsets.length > 0 && { offsets: [...this.#offsets] };
     this.#flushing = this.#buffer;
     this.#buffer = new SortedMap();
     this.bufferedBytes = 0;
-    await this.#durable.write(this.#flushing.items, { changelogId, offset, currentAtMs });
+    await this.#durable.write(this.#flushing.items, { changelogId, offset, currentAtMs, ...whole });
     this.#flushing = undefined;
   }
 }

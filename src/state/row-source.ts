@@ -20,6 +20,8 @@ export interface RowSource {
 export interface StoreStamp {
   readonly changelogId: string;
   readonly offset: number;
+  /** In a global table, which holds a whole topic: each partition's offset. `offset` is then their sum. */
+  readonly offsets?: readonly number[];
   /** When the store was last known to be at its changelog's end. */
   readonly currentAtMs: number;
 }

@@ -154,7 +154,7 @@ test('a wrong parameter is a 400 that names it', async () => {
     ['/stores/words?index=total', 'BAD_REQUEST', /^"index" is no parameter.*takes from, to/],
     ['/stores/words?eq=1', 'BAD_REQUEST', /^"eq" is no parameter/],
     ['/stores/words?__proto__=1', 'BAD_REQUEST', /^"__proto__" is no parameter/],
-    ['/stores/words/a?limit=1', 'BAD_REQUEST', /^"limit" is no parameter/],
+    ['/stores/words/a?limit=1', 'BAD_REQUEST', /^limit does not apply/],
     ['/stores?x', 'BAD_REQUEST', /^"x" is no parameter.*none/],
     ['/stores/words?limit=0', 'BAD_REQUEST', /^limit is "0"/],
     ['/stores/words?limit=10001', 'BAD_REQUEST', /^limit.*1 to 10000/],

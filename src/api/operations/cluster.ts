@@ -43,6 +43,13 @@ const partitionSchema = Type.Object({
   }),
   lag: orNull(Type.Integer(), 'Offsets still to restore, or to process; null when unknown.'),
   error: Type.Optional(Type.String({ description: 'Why the task stopped.' })),
+  streamTime: Type.Optional(
+    orNull(Type.Integer(), 'Of a store that goes by event time; null before its first record.'),
+  ),
+  late: Type.Optional(Type.Integer({ description: 'How many records have come too late for the store.' })),
+  skipped: Type.Optional(
+    Type.Integer({ description: 'How many unfit records a global table has passed over since the instance started.' }),
+  ),
 });
 
 export const placement: Operation = {

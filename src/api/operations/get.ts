@@ -1,14 +1,17 @@
-import { Type } from 'typebox';
+import { type TSchema, Type } from 'typebox';
+import type { Service } from '../../app/service.ts';
 import { quoted } from '../../ingest/refusal.ts';
 import type { StorePlan } from '../../plan/plan.ts';
-import type { Lookup } from '../../query/answers.ts';
+import type { KeyWindow, Lookup, Series } from '../../query/answers.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
 import { inField } from '../field.ts';
 import type { Operation } from '../operation.ts';
 import { badRequest, Problem } from '../problem.ts';
+import type { QueryString } from '../query-string.ts';
 import { readOptions, readParameters } from '../read-options.ts';
 import { keyText, position, stale } from '../schemas/types.ts';
-import { rowSchema, storeViews } from '../store-views.ts';
+import { asOf, checkTaken, readSeriesRange, seriesParameters, taking } from '../store-parameters.ts';
+import { renderRow, renderVersions, renderWindows, rowSchema, versionsSchema, windowsSchema } from '../store-views.ts';
 
 const provenance = {
   partition: Type.Integer(),
@@ -18,22 +21,34 @@ const provenance = {
   position,
 };
 
+const ofValue = taking();
+const ofVersion = taking('asOf', 'versions');
+const ofWindows = taking(...Object.keys(seriesParameters));
+const ofVersions = ['versions', ...ofWindows];
+
 /** The hot path: a local row is answered without a promise. */
 export const get: Operation = {
   method: 'GET',
   // A wildcard, because a host server's `maxParamLength` would cut a named parameter off at 100 characters.
   url: '/stores/:name/*',
-  query: readParameters,
+  query: {
+    asOf,
+    versions: Type.Boolean({
+      description:
+        "List the key's versions, oldest first. `since`, `until`, `reverse`, `limit` and `cursor` need this.",
+    }),
+    ...seriesParameters,
+    ...readParameters,
+  },
 
   describe: (plan) =>
     exposedStores(plan).map((store) => ({
       url: `/stores/${store.name}/:key`,
       operationId: `get-${store.name}`,
       tag: `store ${store.name}`,
-      summary: 'Look up one key',
       params: { key: keyText(store.key, 'The key.') },
-      answer: rowSchema(store, provenance),
-      problems: [400, 404, 503],
+      ...shapeOf(store),
+      problems: store.kind === 'versioned' ? [400, 404, 410, 503] : [400, 404, 503],
     })),
 
   serve(service, { params }, query) {
@@ -46,12 +61,41 @@ export const get: Operation = {
       );
     }
     const key = inField('key', () => store.key.fromText(text));
+    if (store.windows !== undefined) return getWindows(service, store, key, text, query);
+    if (store.kind === 'versioned' && query.flag('versions')) return getVersions(service, store, key, text, query);
+    checkTaken(store, query, store.kind === 'versioned' ? ofVersion : ofValue);
     const lookup = service.get(store, key, readOptions(query));
     return lookup instanceof Promise ? lookup.then((found) => answer(store, text, found)) : answer(store, text, lookup);
   },
 };
 
+function shapeOf(store: StorePlan): { summary: string; takes: readonly string[]; answer: TSchema } {
+  if (store.windows)
+    return { summary: "List one key's windows", takes: ofWindows, answer: windowsSchema(store, provenance) };
+  const row = rowSchema(store, provenance);
+  if (store.kind !== 'versioned') return { summary: 'Look up one key', takes: ofValue, answer: row };
+  const answer = Type.Union([row, versionsSchema(store, provenance)]);
+  return { summary: 'Look up one key, or list its versions', takes: ['asOf', ...ofVersions], answer };
+}
+
 function answer(store: StorePlan, text: string, { row, from }: Lookup): object {
-  if (row === undefined) return new Problem('KEY_NOT_FOUND', `store ${store.name} has no key ${quoted(text)}`, from);
-  return Object.assign(storeViews[store.kind].render(store, row), from);
+  return row === undefined ? notFound(store, text, from) : Object.assign(renderRow(store, row), from);
+}
+
+async function getWindows(service: Service, store: StorePlan, key: unknown, text: string, query: QueryString) {
+  checkTaken(store, query, ofWindows);
+  const pages = await service.windows(store, [key], readSeriesRange(query), readOptions(query));
+  const series = pages[0] as Series<KeyWindow>;
+  return series.items ? { ...renderWindows(store, key, series), ...series.from } : notFound(store, text, series.from);
+}
+
+async function getVersions(service: Service, store: StorePlan, key: unknown, text: string, query: QueryString) {
+  checkTaken(store, query, ofVersions);
+  const series = await service.versions(store, key, readSeriesRange(query), readOptions(query));
+  const { items, from, horizon } = series;
+  return items ? { ...renderVersions(store, key, series), ...from } : notFound(store, text, { ...from, horizon });
+}
+
+function notFound(store: StorePlan, text: string, extensions: object): Problem {
+  return new Problem('KEY_NOT_FOUND', `store ${store.name} has no key ${quoted(text)}`, extensions);
 }

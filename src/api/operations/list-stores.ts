@@ -1,19 +1,40 @@
 import { Type } from 'typebox';
 import type { AnyCodec } from '../../model/codec.ts';
+import type { StorePlan } from '../../plan/plan.ts';
 import { exposedStores } from '../exposed-stores.ts';
 import type { Operation } from '../operation.ts';
 import { orNull } from '../schemas/types.ts';
-import { storeViews } from '../store-views.ts';
+
+const kinds: Readonly<Record<Exclude<StorePlan['kind'], 'internal'>, string>> = {
+  'key-value': 'one value for each key',
+  window: 'windows of one size',
+  session: 'windows that follow activity',
+  versioned: 'values as of a time',
+  global: 'whole on every instance',
+};
+
+const span = (description: string) => Type.Optional(Type.Integer({ description }));
 
 const codecSchema = Type.Object({ codec: Type.String(), schema: Type.Unknown({ description: 'A JSON Schema.' }) });
 
 const storeSchema = Type.Object({
   name: Type.String(),
-  kind: Type.String({ enum: Object.keys(storeViews) }),
+  kind: Type.String({
+    enum: Object.keys(kinds),
+    description: Object.entries(kinds)
+      .map(([kind, meaning]) => `\`${kind}\`: ${meaning}.`)
+      .join(' '),
+  }),
   partitions: orNull(Type.Integer(), 'Null until the topics are known.'),
   partitioner: Type.String(),
   key: codecSchema,
   value: codecSchema,
+  windowSizeMs: span('The length of its windows.'),
+  retentionMs: span('How long it keeps windows or sessions.'),
+  historyMs: span('How far back it answers `asOf`.'),
+  scattered: Type.Optional(
+    Type.Boolean({ description: "True for a processor's store, whose keys may lie on any partition." }),
+  ),
 });
 
 export const listStores: Operation = {
@@ -40,6 +61,10 @@ export const listStores: Operation = {
       partitioner: store.partitioner,
       key: render(store.key),
       value: render(store.value),
+      windowSizeMs: store.windows?.sizeMs,
+      retentionMs: store.windows?.retentionMs,
+      historyMs: store.historyMs,
+      scattered: store.isScattered,
     })),
   }),
 };

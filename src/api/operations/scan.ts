@@ -1,7 +1,6 @@
 import { Type } from 'typebox';
 import type { AnyCodec } from '../../model/codec.ts';
 import { codec } from '../../model/codecs/index.ts';
-import { limits } from '../../model/limits.ts';
 import type { StorePlan } from '../../plan/plan.ts';
 import type { ScanRange } from '../../query/answers.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
@@ -9,8 +8,13 @@ import { inField } from '../field.ts';
 import type { Operation } from '../operation.ts';
 import type { QueryString } from '../query-string.ts';
 import { readOptions, readParameters } from '../read-options.ts';
-import { keyText, orNull, stale } from '../schemas/types.ts';
-import { rowSchema, storeViews } from '../store-views.ts';
+import { keyText, next, stale } from '../schemas/types.ts';
+import { checkTaken, readSeriesRange, seriesParameters, taking } from '../store-parameters.ts';
+import { renderRow, scannedSchema } from '../store-views.ts';
+
+const ofKeys = taking('from', 'to', 'prefix', 'reverse', 'limit', 'cursor');
+const ofWindows = [...ofKeys, 'since', 'until'];
+const takenBy = ({ windows }: StorePlan) => (windows ? ofWindows : ofKeys);
 
 export const scan: Operation = {
   method: 'GET',
@@ -19,9 +23,8 @@ export const scan: Operation = {
     from: Type.String(),
     to: Type.String(),
     prefix: Type.String({ description: 'Only keys that start with this. Numbers have no prefixes.' }),
+    ...seriesParameters,
     reverse: Type.Boolean({ description: 'Start at the highest key. `from` is still the lower bound.' }),
-    limit: Type.Integer({ minimum: 1, maximum: limits.scanRowsMax, default: limits.scanRowsDefault }),
-    cursor: Type.String({ description: "The previous page's `next`. Repeat the other parameters with it." }),
     ...readParameters,
   },
 
@@ -35,9 +38,10 @@ export const scan: Operation = {
         from: keyText(store.key, 'The lowest key, inclusive.'),
         to: keyText(store.key, 'The highest key, inclusive.'),
       },
+      takes: takenBy(store),
       answer: Type.Object({
-        rows: Type.Array(rowSchema(store)),
-        next: orNull(Type.String(), "The next page's cursor; null on the last page."),
+        rows: Type.Array(scannedSchema(store)),
+        next,
         stale,
       }),
       problems: [400, 503],
@@ -45,8 +49,9 @@ export const scan: Operation = {
 
   async serve(service, request, query) {
     const store = exposedStore(service.plan, request.params.name);
+    checkTaken(store, query, takenBy(store));
     const page = await service.scan(store, readRange(store, query), readOptions(query));
-    return { ...page, rows: page.rows.map((row) => storeViews[store.kind].render(store, row)) };
+    return { ...page, rows: page.rows.map((row) => renderRow(store, row)) };
   },
 };
 
@@ -58,9 +63,7 @@ function readRange({ key }: StorePlan, query: QueryString): ScanRange {
     from: bound('from'),
     to: bound('to'),
     prefix,
-    reverse: query.flag('reverse'),
-    limit: query.integer('limit', 1, limits.scanRowsMax),
-    cursor: query.text('cursor'),
+    ...readSeriesRange(query),
   };
 }
 

@@ -68,7 +68,7 @@ export const writeRows: Operation = {
 
 function recordSchema(source: SourcePlan): TSchema {
   const { key, value } = sourceTypes(source);
-  const table = source.kind === 'table';
+  const table = source.kind !== 'stream';
   const fields = {
     key: table ? key : Type.Optional(orNull(key)),
     value: table ? orNull(value, 'Null deletes the key.') : value,

@@ -18,6 +18,7 @@ const meanings: Readonly<Record<ProblemStatus, string>> = {
   400: 'The request is wrong; `detail` names the field.',
   403: 'The topic does not accept HTTP writes.',
   404: "Not there. `KEY_NOT_FOUND` means that the key's active owner looked.",
+  410: 'The time lies before the history that the store keeps.',
   413: 'The body or a record is too large.',
   415: 'The body has a type that this route does not read.',
   503: 'Not known at present; ask again.',
@@ -27,7 +28,10 @@ const retryAfter = { 'Retry-After': Type.Integer({ description: 'Seconds to wait
 
 /** The route schema that @fastify/swagger reads. */
 export function routeSchema(operation: Operation, description: Description): object {
-  const { operationId, tag, summary, params, body, answer, problems } = description;
+  const { operationId, tag, summary, params, body, answer, problems, takes } = description;
+  const parameters = Object.entries({ ...operation.query, ...description.query }).filter(
+    ([name]) => takes?.includes(name) ?? true,
+  );
   const content = { [problemType]: { schema: component('Problem') } };
   const refusals = problems.map((status) => [
     status,
@@ -39,7 +43,7 @@ export function routeSchema(operation: Operation, description: Description): obj
     operationId,
     summary,
     tags: [tag],
-    querystring: { type: 'object', properties: { ...operation.query, ...description.query } },
+    querystring: { type: 'object', properties: Object.fromEntries(parameters) },
     ...(params && { params: Type.Object(params) }),
     ...(body && { body: { content: Object.fromEntries(bodies) } }),
     response: {

@@ -8,6 +8,8 @@ export const epochMs = Type.Integer({ description: 'Epoch milliseconds.' });
 export const position = Type.String({ description: 'Opaque. Pass it as `after` to read at least this far.' });
 export const stale = Type.Boolean({ description: 'True unless confirmed actives gave the whole answer.' });
 
+export const next = orNull(Type.String(), "The next page's cursor; null on the last page.");
+
 export function orNull(schema: TSchema, description?: string): TSchema {
   return Type.Union([schema, Type.Null()], description === undefined ? {} : { description });
 }

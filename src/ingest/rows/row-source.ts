@@ -25,7 +25,7 @@ export class RowSource {
 
   constructor(source: SourcePlan, options: RowSourceOptions) {
     const { name, format, keyField, keyRemedy } = options;
-    if (source.kind === 'table' && keyField === undefined) {
+    if (source.kind !== 'stream' && keyField === undefined) {
       throw new StillwellError('BAD_REQUEST', `${source.topic} is a table, so its rows need a key; ${keyRemedy}`);
     }
     this.#source = source;

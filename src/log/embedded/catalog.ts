@@ -10,6 +10,9 @@ import type { WriteQueue } from './write-queue.ts';
 /** Kafka's rule. */
 const topicName = /^(?!\.\.?$)[\w.-]{1,249}$/;
 
+/** A group that never commits, so that all of its topics stay unread. No app can have this name. */
+const keeper = 'kept whole';
+
 /** The topics, their partitions, and the groups that read them. */
 export class Catalog {
   readonly #queue: WriteQueue;
@@ -52,10 +55,12 @@ export class Catalog {
   async ensure(specs: readonly TopicSpec[]): Promise<void> {
     for (const spec of specs) this.#check(spec);
     await this.#queue.submit((draft) => {
-      for (const { name, partitions, policy, internal, readBy } of specs) {
+      for (const { name, partitions, policy, internal, readBy, isState } of specs) {
         if (readBy !== undefined) this.#subscribe(draft, readBy, name);
         const topics = draft.get(this.#topics);
-        if (topics.some((topic) => topic.name === name)) continue;
+        const existing = topics.find((topic) => topic.name === name);
+        if (isState && (existing?.policy ?? policy) !== 'compacted') this.#subscribe(draft, keeper, name);
+        if (existing !== undefined) continue;
         const topic = { name, id: randomUUID(), number: topics.length + 1, partitions, policy, internal };
         draft.set(this.#topics, [...topics, topic]);
       }

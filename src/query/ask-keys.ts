@@ -1,0 +1,104 @@
+import type { StoreKey } from '../model/codec.ts';
+import { StillwellError } from '../model/errors.ts';
+import { headOf } from '../model/key-layout.ts';
+import { limits } from '../model/limits.ts';
+import { homeOf } from '../model/partitioner.ts';
+import { storeKeyOf } from '../model/store-key.ts';
+import type { StorePlan } from '../plan/plan.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { Provenance } from './answers.ts';
+import { sizeOf } from './committed.ts';
+import type { Rows, Run, Selection } from './questions.ts';
+import { placeOf, type ReadTerms } from './read-terms.ts';
+import type { Router } from './router.ts';
+
+export interface Wanted {
+  readonly key: StoreKey;
+  readonly partition: number;
+}
+
+/** What one partition has of one key. */
+export interface Finding {
+  readonly run: Run | null;
+  readonly from: Provenance;
+  readonly horizon: number | undefined;
+}
+
+export function partitionOf(runtime: Runtime, store: StorePlan, key: unknown): number {
+  return homeOf(store.key, key, runtime.env.layout.storePartitions(store));
+}
+
+/** Checks the keys, and gives each at its home. */
+export function homesOf(runtime: Runtime, store: StorePlan, keys: readonly unknown[]): Wanted[] {
+  if (keys.length > limits.lookupKeysMax) throw tooMuch(`keys has over ${limits.lookupKeysMax} items`);
+  return keys.map((key) => {
+    const stored = storeKeyOf(store.key, key);
+    // Escaping may make it too long, which the owner must not be the first to find.
+    if (store.windows !== undefined || store.kind === 'versioned') headOf(stored);
+    return { key: stored, partition: partitionOf(runtime, store, key) };
+  });
+}
+
+/** Asks one read's questions about keys, and holds all their answers to one limit on bytes. */
+export class KeyAsker {
+  readonly #router: Router;
+  readonly #store: StorePlan;
+  readonly #terms: ReadTerms;
+  readonly #select: Selection | undefined;
+  #bytesLeft: number;
+
+  /** One key is never too much to ask for. */
+  constructor(router: Router, store: StorePlan, terms: ReadTerms, keyCount: number, select?: Selection) {
+    this.#router = router;
+    this.#store = store;
+    this.#terms = terms;
+    this.#select = select;
+    this.#bytesLeft = keyCount > 1 ? limits.scanBytesMax : Number.POSITIVE_INFINITY;
+  }
+
+  /** Each partition sends its share of the bytes at a time, so memory does not grow with the partitions. */
+  async ask(wanted: readonly Wanted[]): Promise<Finding[]> {
+    const store = this.#store;
+    const groups = new Map<number, number[]>();
+    for (const [index, { partition }] of wanted.entries()) {
+      // One copy has all of a global table.
+      const group = store.kind === 'global' ? 0 : partition;
+      if (groups.get(group)?.push(index) === undefined) groups.set(group, [index]);
+    }
+    const findings = new Array<Finding>(wanted.length);
+    const shared = { kind: 'keys', select: this.#select, bytesMax: limits.scanBytesMax / groups.size } as const;
+    const asked = [...groups].map(async ([partition, indexes]) => {
+      for (let at = 0; at < indexes.length; ) {
+        const keys = indexes.slice(at).map((index) => (wanted[index] as Wanted).key);
+        const question = { ...shared, ...placeOf(store, partition, this.#terms), keys };
+        const answer = await this.#router.ask(store, question, this.#terms.deadline);
+        for (const run of answer.runs) {
+          const index = indexes[at++] as number;
+          const from = provenanceOf(answer, (wanted[index] as Wanted).partition);
+          findings[index] = { run, from, horizon: answer.horizon };
+          for (const row of run?.rows ?? []) this.#bytesLeft -= this.#select ? sizeOf(row) : (row[1]?.length ?? 0);
+        }
+        if (this.#bytesLeft < 0) throw tooMuch(`the values of keys take over ${limits.scanBytesMax} bytes`);
+      }
+    });
+    await Promise.all(asked);
+    return findings;
+  }
+
+  /** For a store whose keys may lie anywhere: what each key's other partitions have, lowest first. */
+  async askElsewhere(homes: readonly Wanted[], partitions: number): Promise<Finding[][]> {
+    const others = homes.flatMap(({ key, partition: home }) =>
+      Array.from({ length: partitions - 1 }, (_, at) => ({ key, partition: at < home ? at : at + 1 })),
+    );
+    const findings = await this.ask(others);
+    return homes.map((_, at) => findings.slice(at * (partitions - 1), (at + 1) * (partitions - 1)));
+  }
+}
+
+export function provenanceOf({ servedBy, stale, position }: Rows, partition: number): Provenance {
+  return { partition, servedBy, role: 'active', stale, position };
+}
+
+function tooMuch(cause: string): StillwellError {
+  return new StillwellError('BAD_REQUEST', `${cause}; ask for fewer at a time`);
+}

@@ -1,0 +1,71 @@
+import { StillwellError } from '../model/errors.ts';
+import { describeLag } from '../runtime/barriers.ts';
+import type { GlobalCopy } from '../runtime/global-copy.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { PartitionStatus } from './answers.ts';
+import { findKeys } from './find-keys.ts';
+import { findRange } from './find-range.ts';
+import { type Answer, type Question, type Rows, unknown } from './questions.ts';
+
+/** Asking the log for its ends takes a request even when nothing lags. */
+const confirmMsMin = 250;
+const noRegisters: ReadonlyMap<string, number> = new Map();
+
+/**
+ * Answers from this instance's copy, at once. Another instance's may be ahead and have shown the key already, so a
+ * miss needs `isConfirmed`: the copy has caught up with the topic since the question came.
+ */
+export function answerGlobal({ env }: Runtime, copy: GlobalCopy, question: Question, isConfirmed = false): Answer {
+  if (copy.isLoading) return unknown('is being loaded from its topic');
+  const unmet = copy.firstUnmet(question.after);
+  if (unmet !== undefined) return unknown(`lags: ${describeLag(unmet)}`);
+  const committed = { spec: copy.plan.store, rows: copy, registers: noRegisters };
+  const { runs, claimsAbsence } =
+    question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question);
+  if (!isConfirmed && (question.fresh || claimsAbsence)) return unknown('is not known to be at the end of its topic');
+  return { kind: 'rows', runs, stale: !isConfirmed && copy.isStale, position: copy.position, servedBy: env.url };
+}
+
+/** Waits until the copy knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */
+export async function askGlobal(
+  runtime: Runtime,
+  copy: GlobalCopy,
+  question: Question,
+  deadline: number,
+): Promise<Rows> {
+  let answer = answerGlobal(runtime, copy, question);
+  if (answer.kind === 'rows') return answer;
+  const timeUp = new AbortController();
+  const timer = setTimeout(() => timeUp.abort(), Math.max(deadline - performance.now(), confirmMsMin));
+  try {
+    while (copy.stopped === undefined) {
+      await copy.reach(question.after, timeUp.signal);
+      answer = answerGlobal(runtime, copy, question);
+      if (answer.kind === 'rows') return answer;
+      await copy.catchUp(timeUp.signal);
+      answer = answerGlobal(runtime, copy, question, true);
+      if (answer.kind === 'rows') return answer;
+    }
+  } catch (error) {
+    if (!timeUp.signal.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  const cause = `global table ${question.store} ${(answer as { reason: string }).reason}`;
+  throw new StillwellError('UNAVAILABLE', copy.stopped?.message ?? `${cause}; try again, or pass a longer timeout`);
+}
+
+/** Every instance has a copy. This is the state of the one that would answer here. */
+export function globalStatus({ env, member }: Runtime, copy: GlobalCopy, partition: number): PartitionStatus {
+  const [offset, end] = [copy.replica?.offsets[partition], copy.ends[partition]];
+  const isUnknown = offset === undefined || end === undefined || (copy.isStale && !copy.isLoading && !copy.stopped);
+  return {
+    partition,
+    active: env.url,
+    standbys: (member?.hosts.hosts ?? []).map(({ url }) => url).filter((url) => url !== env.url),
+    state: copy.stopped ? 'stopped' : copy.isLoading ? 'restoring' : copy.isStale ? 'catching-up' : 'running',
+    lag: isUnknown ? null : Math.max(end - offset, 0),
+    skipped: copy.skipped.get(partition) ?? 0,
+    ...(copy.stopped && { error: copy.stopped.message }),
+  };
+}

@@ -1,0 +1,60 @@
+import { setImmediate } from 'node:timers/promises';
+import { globalRowOf } from '../engine/global-row.ts';
+import type { Reader } from '../log/log.ts';
+import { RecordReader } from '../log/records/record-reader.ts';
+import { StillwellError } from '../model/errors.ts';
+import type { PartitionOffset } from '../model/record.ts';
+import type { SourcePlan } from '../plan/plan.ts';
+import type { Replica } from '../state/replica.ts';
+
+/** Lookups share the thread, so a feed yields this often. */
+const sliceMs = 2;
+const recordsPerLookAtClock = 64;
+
+export interface Feed {
+  readonly source: SourcePlan;
+  readonly replica: Replica;
+  readonly reader: Reader;
+  readonly bytesMax: number;
+  readonly signal: AbortSignal;
+  /** Resolves once the committed buffers have room. */
+  readonly room: () => Promise<void>;
+  /** Throws to keep what was fetched from being applied. */
+  readonly onFetched: () => void;
+  readonly onMoved: () => void;
+  /** Throws to stop at the record. */
+  readonly onUnfit: (place: PartitionOffset, error: StillwellError) => void;
+}
+
+/** Applies one partition of a global table's topic to its replica, until that fails or `signal` aborts. */
+export async function feedPartition(feed: Feed, partition: number): Promise<never> {
+  const { source, replica, reader, bytesMax, signal } = feed;
+  const { topic } = source;
+  for (let wait = false; ; await feed.room()) {
+    const offset = replica.offsets[partition] as number;
+    const { batches, nextOffset, stableEnd } = await reader.read({ topic, partition, offset, bytesMax, wait, signal });
+    signal.throwIfAborted();
+    feed.onFetched();
+    let sliceEndsAt = performance.now() + sliceMs;
+    let count = 0;
+    for (const record of new RecordReader(batches, offset)) {
+      try {
+        const entry = globalRowOf(source, record);
+        if (entry !== undefined) replica.apply(...entry);
+      } catch (error) {
+        if (!(error instanceof StillwellError)) throw error;
+        feed.onUnfit({ topic, partition, offset: record.offset }, error);
+      }
+      replica.move(partition, record.offset + 1);
+      if (++count % recordsPerLookAtClock > 0 || performance.now() < sliceEndsAt) continue;
+      feed.onMoved();
+      await setImmediate();
+      await feed.room();
+      signal.throwIfAborted();
+      sliceEndsAt = performance.now() + sliceMs;
+    }
+    replica.move(partition, nextOffset);
+    feed.onMoved();
+    wait = nextOffset >= stableEnd;
+  }
+}
