@@ -66,6 +66,9 @@ test.each([
   ['json', '[] []', 'line 1, column 4: text follows the array'],
   ['json', '{"rows":[]}', 'the rows must be a JSON array'],
   ['json', '', 'there is no JSON array'],
+  ['json-or-ndjson', '\n', 'there is no JSON array'],
+  ['csv', '', 'f, line 1: there is no header'],
+  ['csv', '\ufeff\r\n', 'there is no header'],
 ])('%s saved as %j is refused with its place', async (format, text, message) => {
   await expect(read(format, text, { keyField: 'id' })).rejects.toMatchObject(badRow(message));
 });
@@ -141,4 +144,9 @@ test.each([
   ['json', '["'],
 ])('a %s row without end is refused at the limit', async (format, start) => {
   await expect(read(format, start + 'x'.repeat(17 * 2 ** 20))).rejects.toMatchObject({ code: 'RECORD_TOO_LARGE' });
+});
+
+test('a syntax error says only once that the row is no JSON', async () => {
+  const { message } = await read('ndjson', '{"id":"a","cents":NaN}').catch((error) => error);
+  expect(message.match(/not valid JSON/g)).toHaveLength(1);
 });

@@ -5,6 +5,7 @@ import { inMember, pathText, Refusal } from '../refusal.ts';
 import { type CellReader, cellReader } from './csv-cell.ts';
 import { CsvHeader, foldName } from './csv-header.ts';
 import { type CsvRow, csvRecords } from './csv-records.ts';
+import { badRow } from './row.ts';
 import type { RowFormat } from './row-format.ts';
 
 export function csvFormat(source: SourcePlan, file: string, keyField: string | undefined): RowFormat<CsvRow> {
@@ -23,6 +24,9 @@ export function csvFormat(source: SourcePlan, file: string, keyField: string | u
         }
         yield rows;
       }
+      // A failed export leaves an empty file, which must not pass for a table without rows.
+      if (header === undefined)
+        throw badRow(file, { line: 1 }, 'there is no header; the first line must name the columns');
     },
 
     recordOf(row): NewRecord {

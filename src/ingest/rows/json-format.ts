@@ -30,7 +30,7 @@ export function jsonFormat(
   return {
     async *split(text) {
       const [head, pieces] = await withHead(text);
-      const isArray = layout === 'json' || (layout === 'json-or-ndjson' && head.trimStart().startsWith('['));
+      const isArray = layout === 'json' || (layout === 'json-or-ndjson' && /^\s*(\[|$)/.test(head));
       yield* isArray ? jsonArray(file, pieces) : jsonLines(file, pieces);
     },
     recordOf(row) {
@@ -63,7 +63,7 @@ function parseRow(file: string, row: RawRow): unknown {
     throw badRow(
       file,
       advance(row, text.slice(0, Number(position))),
-      `the row ${reason.replace(/\p{Cc}/gu, ' ')}${hint}`,
+      `the row ${reason.replace(/(?<="|\.) is not valid JSON$/, '').replace(/\p{Cc}/gu, ' ')}${hint}`,
     );
   }
 }
