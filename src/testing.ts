@@ -1,8 +1,4 @@
-export {
-  type DriverOptions,
-  type InputRecord,
-  type OutputRecord,
-  type TestDriver,
-  testDriver,
-} from './testing/driver.ts';
+export { type DriverOptions, type TestDriver, testDriver } from './testing/driver.ts';
+export type { InputRecord } from './testing/input-record.ts';
+export type { OutputRecord } from './testing/output-record.ts';
 export type { TestStore } from './testing/test-store.ts';

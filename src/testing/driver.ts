@@ -1,18 +1,15 @@
-import { checkCount, checkOptions } from '../dsl/checks.ts';
+import { checkCodec, checkCount, checkOptions } from '../dsl/checks.ts';
+import type { GivenCodecs } from '../dsl/flow.ts';
 import { type App, planOf } from '../dsl/topology.ts';
 import type { Contract, Named, StoreEntry, Stores, TopicEntry, Topics } from '../dsl/types.ts';
-import { callOf, effectError } from '../engine/operators/effect.ts';
-import { BatchWriter } from '../log/records/batch-writer.ts';
-import type { AnyCodec, Codec } from '../model/codec.ts';
-import { codec } from '../model/codecs/index.ts';
+import type { Codec } from '../model/codec.ts';
 import { type Duration, durationMs } from '../model/duration.ts';
 import { StillwellError } from '../model/errors.ts';
-import { homeOf } from '../model/partitioner.ts';
-import { noHeaders } from '../model/record.ts';
-import { type HeaderChanges, withHeaders } from '../model/record-info.ts';
 import { checkTimestamp } from '../model/timestamp.ts';
-import type { EffectNode } from '../plan/nodes.ts';
-import { type SimulatedTask, Simulation } from './simulation.ts';
+import { batchOf, type InputRecord } from './input-record.ts';
+import { type OutputRecord, outputOf, sinkOf } from './output-record.ts';
+import { runEffects } from './run-effects.ts';
+import { Simulation } from './simulation.ts';
 import { TestStore } from './test-store.ts';
 
 export interface DriverOptions {
@@ -20,24 +17,6 @@ export interface DriverOptions {
   readonly partitions?: number;
   /** Where the wall clock starts, in epoch milliseconds. Without it that is 0, and no timestamp is too far ahead. */
   readonly now?: number;
-}
-
-export interface InputRecord<K = unknown, V = unknown> {
-  readonly key: K;
-  readonly value: V;
-  /** The default is the driver's wall clock. */
-  readonly timestamp?: number;
-  readonly partition?: number;
-  readonly headers?: HeaderChanges;
-}
-
-export interface OutputRecord<K = unknown, V = unknown> {
-  readonly topic: string;
-  readonly partition: number;
-  readonly key: K | null;
-  readonly value: V | null;
-  readonly timestamp: number;
-  readonly headers: Readonly<Record<string, string | null>>;
 }
 
 type RecordOf<Entry> = Entry extends TopicEntry ? InputRecord<Entry['key'], Entry['value']> : never;
@@ -48,16 +27,17 @@ export function testDriver<Entries extends Contract = never>(
   app: App<Entries>,
   options?: DriverOptions,
 ): TestDriver<Entries> {
-  return new TestDriver(app, options);
+  const { partitions, now } = checkOptions(options, ['partitions', 'now'], 'testDriver()');
+  const count = checkCount(partitions, 'partitions of testDriver()') ?? 1;
+  return new TestDriver(new Simulation(planOf(app), count, now === undefined ? now : checkTimestamp(now)));
 }
 
 export class TestDriver<Entries extends Contract = never> {
   readonly #simulation: Simulation;
+  #effects: Promise<void> = Promise.resolve();
 
-  constructor(app: App<Entries>, options: DriverOptions | undefined) {
-    const { partitions, now } = checkOptions(options, ['partitions', 'now'], 'testDriver()');
-    const count = checkCount(partitions, 'partitions of testDriver()') ?? 1;
-    this.#simulation = new Simulation(planOf(app), count, now === undefined ? now : checkTimestamp(now));
+  constructor(simulation: Simulation) {
+    this.#simulation = simulation;
   }
 
   /** Processes each record fully, through every repartition, before the next. */
@@ -67,36 +47,10 @@ export class TestDriver<Entries extends Contract = never> {
   ): void;
   pipe(topic: string, ...records: InputRecord[]): void {
     const simulation = this.#simulation;
-    const source =
-      simulation.plan.sources.get(topic) ??
-      notFound('TOPIC_NOT_FOUND', 'source', topic, simulation.plan.sources.keys());
+    const { sources } = simulation.plan;
+    const source = sources.get(topic) ?? notFound('source', topic, [...sources.keys()]);
     for (const record of records) {
-      const {
-        key = null,
-        value,
-        timestamp = simulation.nowMs,
-        headers,
-        ...rest
-      } = checkOptions(record, ['key', 'value', 'timestamp', 'partition', 'headers'], 'a record of pipe()');
-      const partition = rest.partition ?? (key === null ? 0 : homeOf(source.key, key, simulation.partitions));
-      if (!Number.isInteger(partition) || partition < 0 || partition >= simulation.partitions) {
-        throw new StillwellError(
-          'BAD_REQUEST',
-          `there is no partition ${partition}; pass { partitions } to testDriver()`,
-        );
-      }
-      const writer = new BatchWriter(simulation.topic(topic));
-      const [encodedKey, encodedValue] = [
-        key === null ? null : source.key.encodeKey(key),
-        value === null ? null : source.value.encode(value),
-      ];
-      writer.append(
-        encodedKey,
-        encodedValue,
-        checkTimestamp(timestamp),
-        headers ? withHeaders(noHeaders, headers) : noHeaders,
-      );
-      simulation.append({ topic, partition, batches: writer.take() });
+      simulation.append(batchOf(record, source, simulation.topic(topic), simulation.nowMs));
       simulation.settle();
     }
   }
@@ -106,90 +60,42 @@ export class TestDriver<Entries extends Contract = never> {
     topic?: string,
     codecs?: { readonly key?: Codec<K>; readonly value?: Codec<V> },
   ): OutputRecord<K, V>[];
-  read(topic?: string, codecs: { readonly key?: AnyCodec; readonly value?: AnyCodec } = {}): OutputRecord[] {
+  read(topic?: string, codecs?: GivenCodecs): OutputRecord[] {
     const { outputs, plan } = this.#simulation;
-    const sinks = plan.subtopologies.flatMap(({ nodes }) => nodes.filter((node) => node.kind === 'sink'));
-    const chooser = sinks.find((sink) => typeof sink.topic !== 'string');
+    const given = checkOptions(codecs, ['key', 'value'], 'read()');
+    for (const part of ['key', 'value'] as const) if (given[part]) checkCodec(given[part], part, 'read()');
     const known = [...plan.sinks, plan.topics.deadLetters];
-    if (topic !== undefined && !chooser && !known.includes(topic)) notFound('TOPIC_NOT_FOUND', 'sink', topic, known);
-    const all = outputs.splice(0);
-    for (const written of all) if (topic !== undefined && written.topic !== topic) outputs.push(written);
-    return all
-      .filter((written) => topic === undefined || written.topic === topic)
-      .map(({ topic, partition, key, value, timestamp, headers }) => {
-        const sink =
-          topic === plan.topics.deadLetters ? undefined : (sinks.find((sink) => sink.topic === topic) ?? chooser);
-        const decode = (part: 'key' | 'value', bytes: Uint8Array | null): unknown =>
-          bytes && (codecs[part] ?? sink?.[part] ?? codec.bytes()).restore(bytes);
-        const texts = headers.map((header) => [header.key, header.value && Buffer.from(header.value).toString()]);
-        return {
-          topic,
-          partition,
-          key: decode('key', key),
-          value: decode('value', value),
-          timestamp,
-          headers: Object.fromEntries(texts),
-        };
-      });
+    if (topic !== undefined && !known.includes(topic) && !sinkOf(plan, topic)) notFound('sink', topic, known);
+    const isWanted = (written: { readonly topic: string }): boolean => topic === undefined || written.topic === topic;
+    const records = outputs.filter(isWanted).map((written) => outputOf(written, plan, given));
+    // Only now, so that a wrong codec loses nothing.
+    this.#simulation.outputs = outputs.filter((written) => !isWanted(written));
+    return records;
   }
 
   store<Name extends Stores<Entries>['store']>(name: Name): StoreOf<Named<Stores<Entries>, 'store', Name>>;
   store(name: string): unknown {
     const stores = [...this.#simulation.plan.stores.values()].filter(({ kind }) => kind !== 'internal');
-    const store =
-      stores.find((store) => store.name === name) ??
-      notFound(
-        'STORE_NOT_FOUND',
-        'store',
-        name,
-        stores.map(({ name }) => name),
-      );
-    return new TestStore(this.#simulation, store);
+    const names = stores.map((store) => store.name);
+    return new TestStore(this.#simulation, stores[names.indexOf(name)] ?? notFound('store', name, names));
   }
 
   /** Runs what the wall clock makes due: schedules, expiry and idle close. */
   advanceWallClock(duration: Duration): void {
-    this.#simulation.nowMs += durationMs(duration, 'the duration', 'BAD_REQUEST');
-    this.#simulation.settle();
+    const simulation = this.#simulation;
+    simulation.nowMs = checkTimestamp(simulation.nowMs + durationMs(duration, 'the duration', 'BAD_REQUEST'));
+    simulation.settle();
   }
 
   /** Makes the queued calls of the effects, one at a time. One that would be tried for ever rejects this, and stays queued. */
-  async runEffects(): Promise<void> {
-    for (let isBusy = true; isBusy; ) {
-      isBusy = false;
-      for (const simulated of this.#simulation.tasks) {
-        for (const node of simulated.subtopology.nodes) {
-          while (node.kind === 'effect' && (await this.#runFirst(simulated, node))) isBusy = true;
-        }
-      }
-    }
-  }
-
-  async #runFirst({ task, rows }: SimulatedTask, node: EffectNode): Promise<boolean> {
-    const [first] = rows.get(node.stores[0].name)?.range({ from: '', below: null, reverse: false }) ?? [];
-    if (first === undefined) return false;
-    let error: StillwellError | undefined;
-    for (let attempts = 1; error === undefined; attempts++) {
-      const { key, value, record } = callOf(node, first[1]);
-      try {
-        await node.call(value, key, record, new AbortController().signal);
-        break;
-      } catch (cause) {
-        if (node.retries === Number.POSITIVE_INFINITY) throw cause;
-        if (attempts > node.retries) error = effectError(node, attempts, cause);
-      }
-    }
-    task.settle(node, first[0], error);
-    this.#simulation.settle();
-    return true;
+  runEffects(): Promise<void> {
+    const run = (): Promise<void> => runEffects(this.#simulation);
+    this.#effects = this.#effects.then(run, run);
+    return this.#effects;
   }
 }
 
-function notFound(
-  code: 'TOPIC_NOT_FOUND' | 'STORE_NOT_FOUND',
-  kind: string,
-  name: string,
-  known: Iterable<string>,
-): never {
-  throw new StillwellError(code, `there is no ${kind} ${JSON.stringify(name)}; the app has ${[...known].join(', ')}`);
+function notFound(kind: 'source' | 'sink' | 'store', name: string, known: readonly string[]): never {
+  const message = `there is no ${kind} ${JSON.stringify(name)}; the app has ${known.join(', ') || 'none'}`;
+  throw new StillwellError(kind === 'store' ? 'STORE_NOT_FOUND' : 'TOPIC_NOT_FOUND', message);
 }

@@ -24,7 +24,8 @@ export interface Written extends LogRecord {
 }
 
 /** An app that feeds its own input without end would otherwise hang its test. */
-const roundsMax = 100_000;
+const roundsMax = 10_000;
+const fedBackMax = 100_000;
 
 /** All of an app's tasks over topics in memory. It stands in for the runtime and the log, and commits after each round. */
 export class Simulation {
@@ -32,11 +33,13 @@ export class Simulation {
   readonly partitions: number;
   readonly tasks: readonly SimulatedTask[];
   readonly globals: ReadonlyMap<string, MemoryRows>;
-  /** What the app has written to topics that are not its own. */
-  readonly outputs: Written[] = [];
   readonly #topics = new Map<string, TopicInfo>();
   readonly #ends = new Map<string, number[]>();
   readonly #internal: ReadonlySet<string>;
+  /** The records that the app has written to its own sources while it settles. */
+  #fedBack = 0;
+  /** What the app has written to topics that are not its own. */
+  outputs: Written[] = [];
   nowMs: number;
 
   constructor(plan: Plan, partitions: number, nowMs: number | undefined) {
@@ -99,10 +102,13 @@ export class Simulation {
     if (global) for (const record of new RecordReader(batches, 0)) this.#applyGlobal(global, record);
   }
 
-  /** Runs the tasks until none has anything left to do. */
+  /** Runs the tasks until none has anything left to do. What came before a task's stop still reaches the others. */
   settle(): void {
-    for (let round = 0; round < roundsMax; round++) {
-      if (!this.tasks.map((simulated) => this.#turn(simulated)).includes(true)) return;
+    this.#fedBack = 0;
+    for (let round = 0; round < roundsMax && this.#fedBack < fedBackMax; round++) {
+      if (this.tasks.map((simulated) => this.#turn(simulated)).includes(true)) continue;
+      for (const { task } of this.tasks) if (task.stopped !== undefined) throw task.stopped;
+      return;
     }
     throw new StillwellError('INVALID_APP', 'the app never comes to rest; does it write to a topic that it reads?');
   }
@@ -120,7 +126,6 @@ export class Simulation {
       for (const store of task.stores.values()) store.published();
       simulated.registers = batch.checkpoint.registers;
     }
-    if (task.stopped !== undefined) throw task.stopped;
     return hasWork || neededTopic !== undefined;
   }
 
@@ -128,7 +133,10 @@ export class Simulation {
     this.append(write);
     if (this.#internal.has(write.topic)) return;
     const { topic, partition, batches } = write;
-    for (const record of new RecordReader(batches, 0)) this.outputs.push({ ...record, topic, partition });
+    for (const record of new RecordReader(batches, 0)) {
+      this.outputs.push({ ...record, topic, partition });
+      if (this.plan.sources.has(topic)) this.#fedBack++;
+    }
   }
 
   #applyGlobal({ source, store }: GlobalPlan, record: LogRecord): void {

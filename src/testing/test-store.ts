@@ -1,6 +1,10 @@
+import { checkOptions } from '../dsl/checks.ts';
 import { versionsOf } from '../engine/rows/committed-versions.ts';
+import { StillwellError } from '../model/errors.ts';
 import type { Payload } from '../model/payload.ts';
 import type { KeyBounds, StoredRow, StoredWindow } from '../model/processor.ts';
+import { storeKeyOf } from '../model/store-key.ts';
+import { checkTimestamp } from '../model/timestamp.ts';
 import type { Windowed } from '../model/window.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { lateRegister, type StoreSpec } from '../plan/stores.ts';
@@ -30,8 +34,18 @@ export class TestStore<K, V, IsWindowed extends boolean = boolean> {
   }
 
   /** A key's value: of a windowed store, its latest window's, and of a versioned one, that which held at `asOf`. */
-  get(key: K, { asOf }: { readonly asOf?: number } = {}): V | undefined {
+  get(key: K, options?: { readonly asOf?: number }): V | undefined {
     const spec = this.#store;
+    const { asOf } = checkOptions(options, ['asOf'], 'get()');
+    // A scan would take a missing key for no bound.
+    storeKeyOf(spec.key, key);
+    if (asOf !== undefined && spec.kind !== 'versioned') {
+      throw new StillwellError(
+        'BAD_REQUEST',
+        `store ${spec.name} has no versions; give its table a history to use asOf`,
+      );
+    }
+    if (asOf !== undefined) checkTimestamp(asOf);
     if (spec.kind !== 'versioned') return this.scan({ from: key, to: key }).at(-1)?.value;
     const [version] = this.#partitions.flatMap(({ rows, registers }) => {
       const latest = rows.get(spec.name) as RowSource;
@@ -45,6 +59,7 @@ export class TestStore<K, V, IsWindowed extends boolean = boolean> {
   scan(bounds?: KeyBounds<K>): (IsWindowed extends true ? StoredWindow<K, V> : StoredRow<K, V>)[];
   scan(bounds: KeyBounds<K> = {}): unknown[] {
     const { name, key, rowKey, value: codec, windows } = this.#store;
+    checkOptions(bounds, ['from', 'to', 'prefix', 'reverse'], 'scan()');
     const range = { ...rangeOfKeys(key, bounds, windows !== undefined), reverse: false };
     const found = this.#partitions
       .flatMap(({ rows }) => [...(rows.get(name) as RowSource).range(range)])
