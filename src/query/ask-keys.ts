@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { StoreKey } from '../model/codec.ts';
 import { StillwellError } from '../model/errors.ts';
 import { headOf } from '../model/key-layout.ts';
@@ -11,6 +12,9 @@ import { sizeOf } from './committed.ts';
 import type { Rows, Run, Selection } from './questions.ts';
 import { placeOf, type ReadTerms } from './read-terms.ts';
 import type { Router } from './router.ts';
+
+/** Each costs the owner a seek or two, and it answers a question in one turn. */
+const searchesPerQuestionMax = 256;
 
 export interface Wanted {
   readonly key: StoreKey;
@@ -67,9 +71,11 @@ export class KeyAsker {
     }
     const findings = new Array<Finding>(wanted.length);
     const shared = { kind: 'keys', select: this.#select, bytesMax: limits.scanBytesMax / groups.size } as const;
+    const keysMax = this.#select ? searchesPerQuestionMax : limits.lookupKeysMax;
     const asked = [...groups].map(async ([partition, indexes]) => {
       for (let at = 0; at < indexes.length; ) {
-        const keys = indexes.slice(at).map((index) => (wanted[index] as Wanted).key);
+        if (at > 0) await setImmediate();
+        const keys = indexes.slice(at, at + keysMax).map((index) => (wanted[index] as Wanted).key);
         const question = { ...shared, ...placeOf(store, partition, this.#terms), keys };
         const answer = await this.#router.ask(store, question, this.#terms.deadline);
         for (const run of answer.runs) {

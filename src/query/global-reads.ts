@@ -65,7 +65,7 @@ export function globalStatus({ env, member }: Runtime, copy: GlobalCopy, partiti
     standbys: (member?.hosts.hosts ?? []).map(({ url }) => url).filter((url) => url !== env.url),
     state: copy.stopped ? 'stopped' : copy.isLoading ? 'restoring' : copy.isStale ? 'catching-up' : 'running',
     lag: isUnknown ? null : Math.max(end - offset, 0),
-    skipped: copy.skipped.get(partition) ?? 0,
+    skipped: copy.skips.countOf(partition),
     ...(copy.stopped && { error: copy.stopped.message }),
   };
 }

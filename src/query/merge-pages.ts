@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { StoreKey } from '../model/codec.ts';
 import { limits } from '../model/limits.ts';
 import { type KeyRange, keyAfter } from '../state/row-source.ts';
@@ -98,6 +99,8 @@ export async function mergePages({ partitions, range, past, limit }: PageRequest
     if (skipped >= limits.scanSkipsMax)
       return { rows, next: { key: horizon, partition: reverse ? 0 : partitions - 1 }, stale };
     for (const source of sources) source.rows = source.rows.filter((row) => !isSafe(row));
+    // Local partitions answer at once, so a long search would otherwise hold the thread.
+    if (skipped > 0) await setImmediate();
     // One that is far ahead would only do work that the page may end before.
     due = open.filter(({ reached }) => reached === horizon);
   }

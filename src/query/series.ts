@@ -42,8 +42,10 @@ export async function readSeries(
     const findings = [home, ...(elsewhere[at] ?? [])];
     const run = combined(findings, rowsMax, reverse);
     const { from, horizon } = findings.find((finding) => finding.run?.rows.length) ?? home;
-    if (!run?.rows.length && horizon !== undefined && horizon > 0 && bounds.until <= horizon) {
-      throw forgotten(store, keys[at], `until ${bounds.until}`, horizon);
+    if (!run?.rows.length && horizon) {
+      // Before the horizon, finding nothing does not show that there was nothing.
+      if (bounds.until <= horizon) throw forgotten(store, keys[at], `until ${bounds.until}`, horizon);
+      if ((range.since ?? horizon) < horizon) throw forgotten(store, keys[at], `since ${range.since}`, horizon);
     }
     return {
       items: run?.rows.map((row) => itemOf(store, row)),

@@ -10,6 +10,7 @@ import type { Entry, KeyRange, RowSource } from '../state/row-source.ts';
 import type { Environment } from './environment.ts';
 import { type Feed, feedPartition } from './global-feed.ts';
 import { openGlobalReplica } from './global-replica.ts';
+import { Skips } from './global-skips.ts';
 import { outlast, pause, unlessAborted } from './patience.ts';
 import { Pulse } from './pulse.ts';
 import { UpstreamEnds } from './upstream-ends.ts';
@@ -21,13 +22,12 @@ export interface GlobalHooks {
   readonly onCondition: () => void;
 }
 
-const fetchBytesMin = 16 * 1024;
-const fetchBytesMax = 1024 * 1024;
 /** So that one slow answer from the log does not make a copy stale. */
 const looksPerSession = 3;
 /** Keeps an idle table from being written at every look, and a short tombstone retention from wiping a healthy one. */
 const restampIntervalMs = 60_000;
-const outdated = new StillwellError('OFFSET_OUT_OF_RANGE', 'the copy may have missed deletes');
+/** Like an offset that the log no longer has, this makes it open its replica again, which checks it. */
+const outdated = new StillwellError('OFFSET_OUT_OF_RANGE', 'the copy may no longer fit its topic');
 
 /** This instance's copy of a global table: all partitions of its topic, followed outside any task. */
 export class GlobalCopy implements RowSource {
@@ -49,11 +49,11 @@ export class GlobalCopy implements RowSource {
   ends: readonly number[] = [];
   isLoading = true;
   stopped: StillwellError | undefined;
-  /** The unfit records that this process has passed over, by partition. */
-  readonly skipped = new Map<number, number>();
+  readonly skips: Skips;
 
   constructor(env: Environment, plan: GlobalPlan, hooks: GlobalHooks, signal: AbortSignal) {
     this.plan = plan;
+    this.skips = new Skips(plan, env.logger);
     this.#env = env;
     this.#hooks = hooks;
     this.#signal = signal;
@@ -143,15 +143,13 @@ export class GlobalCopy implements RowSource {
       source,
       replica,
       signal,
-      bytesMax: Math.floor(
-        Math.min(Math.max(budget.fetchedBytes / partitions.length / 2, fetchBytesMin), fetchBytesMax),
-      ),
+      bytesShare: budget.fetchedBytes / partitions.length / 2,
       onFetched: () => this.#checkAge(),
       onMoved: () => {
         this.#position = undefined;
         this.#moved.notify();
       },
-      onUnfit: (place, error) => this.#skip(place, error),
+      onUnfit: (place, error) => this.skips.add(place, error),
     };
     const work = [
       ...partitions.map(({ partition }) => feedPartition(feed, partition)),
@@ -172,6 +170,7 @@ export class GlobalCopy implements RowSource {
     this.#moved.notify();
     this.#hooks.onCondition();
     for (; ; await pause(this.#env.sessionTimeoutMs / looksPerSession, signal)) {
+      await this.#checkTopic(signal);
       await this.catchUp(signal);
       if (this.#confirmedAtMs - replica.currentAtMs > restampIntervalMs) replica.currentAtMs = this.#confirmedAtMs;
     }
@@ -181,30 +180,24 @@ export class GlobalCopy implements RowSource {
     return offsets.map((offset, partition) => ({ topic: this.plan.source.topic, partition, offset }));
   }
 
+  /** Its owner may add partitions, whose keys would otherwise be called absent. */
+  async #checkTopic(signal: AbortSignal): Promise<void> {
+    const { log, layout, logger } = this.#env;
+    const known = layout.topic(this.plan.source.topic);
+    const found = await outlast(() => unlessAborted(log.describe([known.name]), signal), logger, signal);
+    const { id, partitions } = found.get(known.name) ?? known;
+    // A broker may not have heard of the latest partitions yet.
+    if (id === known.id && partitions <= known.partitions) return;
+    layout.add(found);
+    throw outdated;
+  }
+
   #checkAge(): void {
     const ageMsMax = Math.max(
       this.#env.layout.topic(this.plan.source.topic).tombstoneRetentionMs / 2,
       restampIntervalMs,
     );
     if (!this.isLoading && Date.now() - Math.max(this.#confirmedAtMs, this.#loadedAtMs) > ageMsMax) throw outdated;
-  }
-
-  #skip(place: PartitionOffset, error: StillwellError): void {
-    const { source, store } = this.plan;
-    if (source.onError === 'stop') {
-      const record = `the record at ${place.topic}:${place.partition}:${place.offset}`;
-      const remedy = "mend the table's codecs, or let its onError skip such records";
-      throw new StillwellError(
-        error.code,
-        `global table ${store.name} stopped at ${record}: ${error.message}; ${remedy}`,
-      );
-    }
-    const count = (this.skipped.get(place.partition) ?? 0) + 1;
-    this.skipped.set(place.partition, count);
-    // A topic full of them would drown the log, so this speaks up only as their number grows tenfold.
-    if (!/^10*$/.test(String(count))) return;
-    const fields = { store: store.name, ...place, code: error.code, cause: error.message, total: count };
-    this.#env.logger.warn(fields, 'a global table skipped a record');
   }
 
   #stop(error: StillwellError): void {

@@ -10,12 +10,15 @@ import type { Replica } from '../state/replica.ts';
 /** Lookups share the thread, so a feed yields this often. */
 const sliceMs = 2;
 const recordsPerLookAtClock = 64;
+const fetchBytesMin = 16 * 1024;
+const fetchBytesMax = 1024 * 1024;
 
 export interface Feed {
   readonly source: SourcePlan;
   readonly replica: Replica;
   readonly reader: Reader;
-  readonly bytesMax: number;
+  /** One partition's share of the budget for fetched input. */
+  readonly bytesShare: number;
   readonly signal: AbortSignal;
   /** Resolves once the committed buffers have room. */
   readonly room: () => Promise<void>;
@@ -28,7 +31,8 @@ export interface Feed {
 
 /** Applies one partition of a global table's topic to its replica, until that fails or `signal` aborts. */
 export async function feedPartition(feed: Feed, partition: number): Promise<never> {
-  const { source, replica, reader, bytesMax, signal } = feed;
+  const { source, replica, reader, bytesShare, signal } = feed;
+  const bytesMax = Math.floor(Math.min(Math.max(bytesShare, fetchBytesMin), fetchBytesMax));
   const { topic } = source;
   for (let wait = false; ; await feed.room()) {
     const offset = replica.offsets[partition] as number;

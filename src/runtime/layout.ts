@@ -17,7 +17,7 @@ export class Layout {
     return this.#topics;
   }
 
-  /** For the topics that sinks choose by record. */
+  /** For the topics that sinks choose by record, and a global table's when it changes. */
   add(topics: ReadonlyMap<string, TopicInfo>): void {
     for (const [name, info] of topics) this.#topics.set(name, info);
   }

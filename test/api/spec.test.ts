@@ -1,34 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
 import createClient from 'openapi-fetch';
-import openapiTS, { astToString } from 'openapi-typescript';
 import { codec, Type } from 'stillwell';
 import { Check } from 'typebox/schema';
-import ts from 'typescript';
 import { expect, test } from 'vitest';
 import flights from '../../examples/flights/app.ts';
-import { tempDir } from '../support/temp-dir.ts';
+import { typeErrors } from './generated-client.ts';
 import { serve, shop } from './shop.ts';
-
-/** The compiler's complaints about `code`, which uses a client generated from `spec`. */
-async function typeErrors(spec, code) {
-  const folder = tempDir();
-  const file = join(folder, 'use.mts');
-  writeFileSync(join(folder, 'api.d.mts'), astToString(await openapiTS(structuredClone(spec), { silent: true })));
-  const imports = "import createClient from 'openapi-fetch'; import type { paths } from './api.mjs';";
-  writeFileSync(file, `${imports} const api = createClient<paths>();\n${code}`);
-  const library = fileURLToPath(new URL('../../node_modules/openapi-fetch/dist/index.d.mts', import.meta.url));
-  const options = {
-    strict: true,
-    target: ts.ScriptTarget.ES2022,
-    module: ts.ModuleKind.NodeNext,
-    types: [],
-    skipLibCheck: true,
-  };
-  const program = ts.createProgram([file], { ...options, paths: { 'openapi-fetch': [library] } });
-  return ts.getPreEmitDiagnostics(program).map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, '\n'));
-}
 
 test('openapi/flights.json is current; `npm run openapi` renews it', async () => {
   const { get } = await serve(flights);

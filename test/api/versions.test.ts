@@ -55,6 +55,7 @@ describe.each(sites)('a versioned store on $name', (site) => {
       /key "a" before 50/,
     );
     expectProblem(await get('/stores/rates/a?versions&until=30'), 410, 'HISTORY_EXPIRED', /^until 30/);
+    expectProblem(await get('/stores/rates/a?versions&since=41&until=60'), 410, 'HISTORY_EXPIRED', /^since 41/);
     expect((await get('/stores/rates/a?versions')).body).toMatchObject({
       horizon: 50,
       versions: [versions[3], { value: four }],

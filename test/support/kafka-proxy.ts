@@ -23,6 +23,7 @@ export async function startProxy() {
   const addressOf = (number) => Buffer.from([...Buffer.from(host), 0, 0, number >> 8, number & 255]);
   let trap: { part: string; api: string; text: string; spring: (held: object) => void } | undefined;
   const sockets = new Set();
+  let isSilent = false;
 
   const server = createServer({ noDelay: true }, (client) => {
     const broker = connect({ host, port: Number(port), noDelay: true });
@@ -48,6 +49,7 @@ export async function startProxy() {
       requests.set(request.readInt32BE(8), request);
       if (!isWithheld('request', request)) broker.write(request);
     });
+    if (isSilent) client.pause();
     onFrames(broker, (answer) => {
       const request = requests.get(answer.readInt32BE(4));
       requests.delete(answer.readInt32BE(4));
@@ -64,6 +66,15 @@ export async function startProxy() {
   return {
     brokers: `${host}:${server.address().port}`,
     connections: () => sockets.size,
+    /** Reads no more requests, until the function that it gives is called. */
+    silence() {
+      isSilent = true;
+      for (const socket of sockets) socket.pause();
+      return () => {
+        isSilent = false;
+        for (const socket of sockets) socket.resume();
+      };
+    },
     /** Holds the next `request` to `api` that has `text`, or its `answer`. Gives it, and a way to cut its connection. */
     withhold: (part, api, text = '') =>
       new Promise((spring) => {

@@ -1,6 +1,6 @@
-import { start } from 'stillwell';
+import { codec, start, windows } from 'stillwell';
 import { expectTypeOf } from 'vitest';
-import app, { customers, ordersById, shop } from './shop.ts';
+import app, { byCustomer, customers, ordersById, shop } from './shop.ts';
 
 const handle = await start(app);
 const spend = handle.store('spend');
@@ -29,7 +29,27 @@ expectTypeOf(wider.store('customers').get).parameter(0).toEqualTypeOf<number>();
 expectTypeOf(await wider.store('spend').get('ann')).toEqualTypeOf<{ total: number } | undefined>();
 await wider.produce('customers', [{ key: 1, value: null }]);
 
+// A windowed store has windows and no single value, and any other store has no windows.
+const bursts = byCustomer.windowedBy(windows.tumbling({ size: '5m' })).count({ store: 'bursts' });
+const rates = shop.table('rates', { key: codec.string(), value: codec.float64(), history: '1d', store: 'rates' });
+const timed = await start(app.typed(bursts, rates));
+for await (const { start, value, closed } of timed.store('bursts').windows('ann', { since: 0 })) {
+  expectTypeOf({ start, value, closed }).toEqualTypeOf<{ start: number; value: number; closed: boolean }>();
+}
+for await (const { key, window } of timed.store('bursts').scan({ prefix: 'a', until: 9 })) {
+  expectTypeOf({ key, end: window.end }).toEqualTypeOf<{ key: string; end: number }>();
+}
+expectTypeOf(await timed.store('rates').get('eur', { asOf: 0 })).toEqualTypeOf<number | undefined>();
+for await (const { value } of timed.store('rates').versions('eur')) expectTypeOf(value).toEqualTypeOf<number | null>();
+// @ts-expect-error A key has many windows.
+await timed.store('bursts').get('ann');
+// @ts-expect-error It has no windows.
+spend.windows('ann');
+// @ts-expect-error Nor any starts to bound.
+spend.scan({ since: 0 });
+
 // Without typed(), any name goes, and nothing is known of its values.
 const untyped = await start(shop);
 expectTypeOf(await untyped.store('any').get('key')).toBeUnknown();
+untyped.store('any').windows('key');
 await untyped.produce('any', [{ key: 1, value: 2 }]);

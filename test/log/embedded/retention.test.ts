@@ -93,6 +93,22 @@ test.each(['compacted', 'purged', 'retained'])(
   },
 );
 
+test.each([
+  ['compacted if it is missing', undefined, ['2']],
+  ['kept whole if it had a retention', 'retained', ['1', '2']],
+])("a global table's topic is %s", async (_, policy, values) => {
+  const app = topology('shop');
+  app.globalTable('cities', { key: codec.string(), value: codec.string(), partitions: 1 });
+  const t = await setUp({}, { retentionBytes: 1 });
+  if (policy) await t.log.ensure([{ name: 'cities', partitions: 1, policy, internal: false }]);
+  await prepareTopics(planOf(app), t.log);
+  const place = { topic: 'cities', partition: 0 };
+  const writer = await t.log.claim('load');
+  for (const value of ['1', '2']) await append(writer, place, [['a', value]]);
+  await t.cleanAfter(100 * dayMs);
+  expect(await valuesOf(t.log, place)).toEqual(values);
+});
+
 test("an app's sources keep what is loaded before its first run", async () => {
   const app = topology('shop');
   const texts = { key: codec.string(), value: codec.string(), partitions: 1 };
