@@ -39,6 +39,7 @@ export async function listen(service: Service, address: Address): Promise<Listen
       service.logger,
     );
   });
+  app.get('/', (_request, reply) => reply.redirect('docs'));
   await app.register(routes, { service });
   await app.ready();
 

@@ -4,7 +4,7 @@ import { StillwellError } from '../model/errors.ts';
 import type { Plan } from '../plan/plan.ts';
 import { Router } from '../query/router.ts';
 import { budgetOf, writerIds } from '../runtime/environment.ts';
-import { unlessAborted } from '../runtime/patience.ts';
+import { unlessAborted, within } from '../runtime/patience.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { lockFolder } from '../state/folder-lock.ts';
 import { lmdbFolder } from '../state/lmdb/lmdb-folder.ts';
@@ -13,6 +13,9 @@ import { awaitTopics, checkFiles, loadFiles, type Preparation } from './preparat
 import { processed, restored } from './readiness.ts';
 import type { Progress } from './service.ts';
 import type { Settings } from './settings.ts';
+
+/** A write that the log has not confirmed by then fails as in doubt, when the log closes. */
+const lastWritesMsMax = 5000;
 
 export interface Parts {
   readonly runtime: Runtime;
@@ -93,7 +96,7 @@ export class Lifecycle {
     this.#closers.push(
       () => router.close(),
       () => runtime.stop(),
-      () => writes.close(),
+      () => within(writes.close(), lastWritesMsMax, () => {}),
     );
     // A write that this instance's predecessor left open would keep every reader of its topic waiting.
     await unlessAborted(Promise.all([log.claim(writerId), runtime.start()]), signal);

@@ -138,3 +138,8 @@ test('the manual gives every code its status', () => {
   );
   expect(Object.fromEntries(documented)).toEqual(statuses);
 });
+
+test('the address in the greeting leads to the viewer', async () => {
+  const { url } = await serve();
+  expect(await fetch(url)).toMatchObject({ status: 200, url: `${url}/docs` });
+});

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { codec, topology } from '../../src/index.ts';
 import { writerIds } from '../../src/runtime/environment.ts';
+import { appSite } from '../support/app.ts';
 import { describeKafkaTools } from '../support/kafka.ts';
 import { startProxy } from '../support/kafka-proxy.ts';
 import { expectExact, round, users } from './clicks.ts';
@@ -45,6 +47,19 @@ describeKafkaTools('a commit', () => {
         ]);
       }
     }
+  });
+
+  test('of a write that Kafka does not answer ends in doubt at a stop, which it does not hold up', async () => {
+    const proxy = await startProxy();
+    const site = appSite('kafka');
+    const app = topology(site.id, { key: codec.string(), value: codec.string() });
+    app.table(site.topic('in'), { partitions: 1 });
+    const handle = await site.start(app, { brokers: proxy.brokers });
+    const withheld = proxy.withhold('answer', 'endTxn', '-writes-');
+    const outcome = handle.produce(site.topic('in'), [{ key: 'a', value: 'b' }]).catch((error) => error);
+    await withheld;
+    await handle.close();
+    expect(await outcome).toMatchObject({ code: 'COMMIT_IN_DOUBT' });
   });
 
   test('that a sink refuses stops only the task that wrote the record', async () => {
