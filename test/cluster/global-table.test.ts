@@ -11,7 +11,8 @@ async function serveCities(options = {}) {
   const site = appSite('kafka');
   const topic = site.topic('cities');
   const app = topology(site.id, { key: codec.string(), value: codec.string() });
-  app.globalTable(topic, { partitions: 1, store: 'cities' });
+  app.globalTable(topic, { store: 'cities' });
+  await site.write(topic, [], 1);
   const handle = await site.start(app, { port: 0, ...options });
   return { site, topic, handle, ...client(handle.url) };
 }
@@ -74,9 +75,9 @@ describeKafka('a global table on Kafka', () => {
     expect(site.logged('too old')).toEqual([]);
   });
 
-  test('says that its rows are stale while the broker is silent', async () => {
+  test('is stale while the broker is silent, and is rebuilt if records were deleted meanwhile', async () => {
     const proxy = await startProxy();
-    const { topic, handle, get } = await serveCities({ brokers: proxy.brokers });
+    const { site, topic, handle, get } = await serveCities({ brokers: proxy.brokers });
     const { position } = await handle.produce(topic, [{ key: 'a', value: 'v' }]);
     expect((await get(`/stores/cities/a?after=${position}`)).body.stale).toBe(false);
     const resume = proxy.silence();
@@ -84,8 +85,14 @@ describeKafka('a global table on Kafka', () => {
     for (const path of ['a?consistency=active&timeout=0', 'b?timeout=0']) {
       expectProblem(await get(`/stores/cities/${path}`), 503, 'UNAVAILABLE', /end of its topic/);
     }
+    await site.write(topic, [{ key: 'a', value: null }]);
+    await site.withLog(async (log) => {
+      const [{ end }] = await log.ranges([{ topic, partition: 0 }]);
+      await log.purge([{ topic, partition: 0, offset: end }]);
+    });
+    await site.write(topic, [{ key: 'b', value: 'v' }]);
     resume();
-    expect((await get('/stores/cities/b?timeout=30s')).status).toBe(404);
-    expect((await get('/stores/cities/a')).body.stale).toBe(false);
+    expect((await get('/stores/cities/b?timeout=30s')).body).toMatchObject({ value: 'v', stale: false });
+    expect((await get('/stores/cities/a')).status).toBe(404);
   });
 });

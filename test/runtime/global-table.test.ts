@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codec, Type, topology } from 'stillwell';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LmdbStore } from '../../src/state/lmdb/lmdb-store.ts';
 import { client, expectProblem } from '../api/shop.ts';
 import { appSite, logKinds, now, rowsOf } from '../support/app.ts';
@@ -186,4 +186,22 @@ describe.each(logKinds)('a global table on the %s log', (kind) => {
     expect(await rowsOf(handle.store('cities'), {})).toEqual([['osl', { code: 'osl', name: 'Oslo' }]]);
     expect(await handle.store('placed').get('1', now)).toBe('Oslo');
   });
+});
+
+test('a running copy that stalled for half of the tombstone retention is rebuilt, and its joins go on', async () => {
+  const site = appSite();
+  // So long that the copy does not look at the log again during the test.
+  const handle = await site.start(withJoin(site), { sessionTimeout: '5m' });
+  await handle.produce(site.topic('cities'), recordsFor('ab', 'old'));
+  expect(await rowsOf(handle.store('cities'))).toHaveLength(2);
+  const realNow = Date.now;
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 13 * 3_600_000);
+  onTestFinished(() => clock.mockRestore());
+  await handle.produce(site.topic('cities'), recordsFor('a', 'new'));
+  await handle.produce(
+    site.topic('orders'),
+    [...'ab'].map((key) => ({ key, value: key })),
+  );
+  expect(Object.fromEntries(await rowsOf(handle.store('placed')))).toEqual({ a: 'new', b: 'old' });
+  expect(site.logged('too old')).toHaveLength(1);
 });
