@@ -13,11 +13,11 @@ export function checkCallback<F>(callback: unknown, where: string): F {
   return callback as F;
 }
 
-export function checkCodec(codec: unknown, part: 'key' | 'value', where: string): AnyCodec {
+export function checkCodec(codec: unknown, part: 'key' | 'value', where: string, option: string = part): AnyCodec {
   if (typeof codec === 'object' && codec !== null && 'restore' in codec) return codec as AnyCodec;
   const cause = codec === undefined ? `has no ${part} codec` : `has a ${part} that is no codec`;
   const example = part === 'key' ? 'codec.string()' : 'codec.json()';
-  throw invalidApp(`${where} ${cause}; pass one such as { ${part}: ${example} }, or a default to topology()`);
+  throw invalidApp(`${where} ${cause}; pass one such as { ${option}: ${example} }, or a default to topology()`);
 }
 
 /** A misspelt option would otherwise be ignored in silence. */
@@ -36,9 +36,9 @@ export function checkChoice<T>(value: T | undefined, choices: readonly T[], what
   throw invalidApp(`${what} is ${JSON.stringify(value)}; use ${choices.map((c) => JSON.stringify(c)).join(' or ')}`);
 }
 
-export function checkCount(count: number | undefined, what: string): number | undefined {
-  if (count === undefined || (Number.isInteger(count) && count > 0)) return count;
-  throw invalidApp(`${what} is ${JSON.stringify(count)}; give a whole number above 0`);
+export function checkCount(count: number | undefined, what: string, least = 1): number | undefined {
+  if (count === undefined || (Number.isInteger(count) && count >= least)) return count;
+  throw invalidApp(`${what} is ${JSON.stringify(count)}; give a whole number from ${least} up`);
 }
 
 export function checkSpan(duration: Duration | undefined, what: string): number {

@@ -1,9 +1,10 @@
 import type { Windowed } from '../model/window.ts';
 import { invalidApp } from '../plan/names.ts';
 import type { Adder, Windows as WindowsPlan } from '../plan/nodes.ts';
+import { Aggregator } from './aggregator.ts';
 import { checkCallback } from './checks.ts';
 import { type GroupedStream, grouping } from './grouped-stream.ts';
-import { Aggregator, type Grouping } from './grouping.ts';
+import type { Grouping } from './grouping.ts';
 import type { ExpiryOption } from './stores.ts';
 import { Table } from './table.ts';
 import type { Aggregated, AnyCodecs, CodecOption, Codecs, Fold, Knowing, StoreOptions } from './types.ts';

@@ -28,15 +28,12 @@ export function addEffect(from: Flow, call: unknown, options: object): void {
   if (typeof call !== 'function') throw invalidApp(`${where} needs a function, and got ${typeof call}`);
   const name = stateName(given.name, where);
   const [key, value] = [from.codec('key', given, where), from.codec('value', given, where)];
-  const { retries = Number.POSITIVE_INFINITY } = given;
+  const retries = given.retries === Number.POSITIVE_INFINITY ? undefined : given.retries;
   from.keyed(name, { key, value, keepsNullKeys: true }, where).to({
     kind: 'effect',
     call: call as EffectNode['call'],
     concurrency: checkCount(given.concurrency, `concurrency of ${where}`) ?? 16,
-    retries:
-      retries === 0 || retries === Number.POSITIVE_INFINITY
-        ? retries
-        : (checkCount(retries, `retries of ${where}`) as number),
+    retries: checkCount(retries, `retries of ${where}`, 0) ?? Number.POSITIVE_INFINITY,
     timeoutMs: checkPositiveSpan(given.timeout ?? '30s', `timeout of ${where}`),
     pendingMax: checkCount(given.pendingMax, `pendingMax of ${where}`) ?? 10_000,
     stores: [internalStore(name, key, value, headersCodec, codec.json())],

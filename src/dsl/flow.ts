@@ -101,5 +101,6 @@ export class Flow {
 
 /** Another kind of codec writes other bytes for a key, and those hash to another partition. */
 export function hashesAlike(a: AnyCodec | undefined, b: AnyCodec | undefined): boolean {
+  if (a?.inner !== undefined) return b?.inner !== undefined && hashesAlike(a.inner, b.inner);
   return a?.name === 'custom' ? a.encodeKey === b?.encodeKey : a?.name === b?.name;
 }

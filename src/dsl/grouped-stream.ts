@@ -1,5 +1,6 @@
+import { Aggregator } from './aggregator.ts';
 import { CogroupedStream } from './cogrouped-stream.ts';
-import { Aggregator, type Grouping } from './grouping.ts';
+import type { Grouping } from './grouping.ts';
 import type { ExpiryOption } from './stores.ts';
 import { Table } from './table.ts';
 import type {

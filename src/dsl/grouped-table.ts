@@ -1,8 +1,9 @@
 import { fieldsCodec } from '../model/codecs/internal.ts';
 import type { Callback } from '../plan/nodes.ts';
+import { Aggregator } from './aggregator.ts';
 import { checkCallback, checkCodec, checkOptions } from './checks.ts';
 import type { Flow, GivenCodecs } from './flow.ts';
-import { Aggregator, type GroupOptions, group, groupOptions } from './grouping.ts';
+import { type GroupOptions, group, groupOptions } from './grouping.ts';
 import { Table } from './table.ts';
 import { checkKnowsOldRows } from './table-joins.ts';
 import type {
@@ -34,10 +35,7 @@ export class GroupedTable<K, V, in C extends AnyCodecs = Codecs> {
     const row = table.codec('value', given, where);
     const value = fieldsCodec(row, row);
     const changes = table.to({ kind: 'table-group', callback, where, key, value }, {});
-    this.#aggregator = new Aggregator(
-      [{ ...group(changes, { ...given, key, value }, where), valueCodec: () => row }],
-      'table',
-    );
+    this.#aggregator = new Aggregator([{ ...group(changes, { ...given, key, value }, where), value: row }], 'table');
   }
 
   count<Name extends string = never>(options: StoreOptions<Name>): Aggregated<K, number, C, Name> {

@@ -95,14 +95,17 @@ export function addProcessor(from: Flow, kind: ProcessNode['kind'], options: obj
   );
   const stores = Object.values(given.stores ?? {}).map((store) => {
     if (!(store instanceof ProcessorStore))
-      throw invalidApp(`stores of ${where} must come from keyValueStore(), windowStore() or sessionStore()`);
+      throw invalidApp(
+        `stores of ${where} has one that is no processor's store; declare it with keyValueStore(), windowStore() or sessionStore()`,
+      );
     from.checkSameApp(store[declared].graph, where);
     return store[declared].spec;
   });
   const schedules = [given.schedules ?? []].flat().map((schedule): Schedule => {
     const what = `a schedule of ${where}`;
     const { every, by, run } = checkOptions(schedule, ['every', 'by', 'run'], what);
-    const base = checkChoice<TimeBase | null>(by ?? null, timeBases, `by of ${what}`) as TimeBase;
+    const base = checkChoice(by, timeBases, `by of ${what}`);
+    if (base === undefined) throw invalidApp(`by of ${what} is missing; use 'event-time' or 'wall-clock'`);
     return { everyMs: checkPositiveSpan(every, `every of ${what}`), by: base, run: checkCallback(run, what) };
   });
   const wanted = given.name ?? stores[0]?.name;

@@ -1,5 +1,6 @@
 import type { AnyCodec } from '../model/codec.ts';
 import { float64Codec } from '../model/codecs/float64.ts';
+import { copierFor } from '../model/copy.ts';
 import type { Duration } from '../model/duration.ts';
 import { nearestRowsOf } from '../plan/graph.ts';
 import { checkName, invalidApp } from '../plan/names.ts';
@@ -57,7 +58,7 @@ export function storeSpec(given: GivenStore, key: AnyCodec, value: AnyCodec, whe
   }
   if (given.expiry === undefined) return spec;
   const aside = internalStore(`${name}-timers`, float64Codec, float64Codec);
-  return { ...spec, expiry: expiryOf(given.expiry, `expiry of ${where}`), aside };
+  return { ...spec, expiry: expiryOf(given.expiry, spec, `expiry of ${where}`), aside };
 }
 
 /** Whether the timestamps of a table's updates move a stream time. */
@@ -72,20 +73,25 @@ export function derivedStores(
   known: AnyCodec | undefined,
   where: string,
 ): [StoreSpec] | undefined {
-  if (given.store === undefined && given.name === undefined) return undefined;
+  if (given.store === undefined && given.name === undefined) {
+    if (given.expose) throw invalidApp(`${where} has no store to expose; pass { store }`);
+    return undefined;
+  }
   const { key, windows } = nearestRowsOf(from.node);
   const value = checkCodec(given.value ?? known ?? from.graph.defaults.value, 'value', where);
   const spec = storeSpec(given, key, value, where);
   return [windows ? windowed(spec, windows) : spec];
 }
 
-function expiryOf(options: RowExpiry<unknown, unknown>, what: string): Expiry {
+function expiryOf(options: RowExpiry<unknown, unknown>, store: StoreSpec, what: string): Expiry {
   const { after, at, by } = checkOptions(options, ['after', 'at', 'by'], what);
   const base = checkChoice(by, timeBases, `by of the ${what}`) ?? 'event-time';
-  if ((after === undefined) === (at === undefined)) throw invalidApp(`${what} needs either after or at`);
+  if ((after === undefined) === (at === undefined))
+    throw invalidApp(`${what} needs either after or at; pass one, such as { after: '7d' }`);
   if (after === undefined) {
     const deadlineOf = checkCallback<(value: unknown, key: unknown) => unknown>(at, `at of the ${what}`);
-    return { by: base, deadline: (value, key) => deadlineOf(value, key) };
+    const [copyKey, copyValue] = [copierFor(store.key), copierFor(store.value)];
+    return { by: base, deadline: (value, key) => deadlineOf(copyValue(value), copyKey(key)) };
   }
   const afterMs = checkPositiveSpan(after, `after of the ${what}`);
   return { by: base, deadline: (_value, _key, nowMs) => nowMs + afterMs };

@@ -1,11 +1,11 @@
 import type { AnyCodec } from '../model/codec.ts';
 import { headersCodec } from '../model/codecs/internal.ts';
 import type { Duration } from '../model/duration.ts';
-import { nearestRowsOf } from '../plan/graph.ts';
+import { nearestRowsOf, rowsOf, versionedStoreOf } from '../plan/graph.ts';
 import { invalidApp } from '../plan/names.ts';
-import type { Callback, Joiner, JoinKind } from '../plan/nodes.ts';
+import type { Callback, Joiner, JoinKind, Node } from '../plan/nodes.ts';
 import { internalStore } from '../plan/stores.ts';
-import { checkCallback, checkIdleClose, checkOptions, checkSpan } from './checks.ts';
+import { checkCallback, checkCodec, checkIdleClose, checkOptions, checkSpan } from './checks.ts';
 import type { Flow, GivenCodecs } from './flow.ts';
 import type { Declaration } from './global-table.ts';
 import { stateName } from './stores.ts';
@@ -38,11 +38,8 @@ export function joinStreams(left: Flow, right: Flow, join: JoinKind, [joiner, op
   const name = stateName(given.name, where);
   const key = left.codec('key', { key: given.key ?? left.node.key ?? right.node.key }, where);
   const leftValue = left.codec('value', given, where);
-  const rightValue = right.codec(
-    'value',
-    { value: given.otherValue },
-    `the other stream of ${where} (its option is otherValue)`,
-  );
+  const otherValue = given.otherValue ?? right.node.value ?? right.graph.defaults.value;
+  const rightValue = checkCodec(otherValue, 'value', `the other stream of ${where}`, 'otherValue');
   const [own, other] = [
     left.keyed(`${name}-left`, { key, value: leftValue, keepsNullKeys: join !== 'inner' }, where),
     right.keyed(`${name}-right`, { key, value: rightValue, keepsNullKeys: join === 'outer' }, where),
@@ -56,7 +53,10 @@ export function joinStreams(left: Flow, right: Flow, join: JoinKind, [joiner, op
     afterMs: checkSpan(within ?? after ?? 0, `the window of ${where}`),
     graceMs: checkSpan(given.grace ?? 0, `grace of ${where}`),
     idleCloseMs: checkIdleClose(given.idleClose, where),
-    stores: [internalStore(`${name}-left`, leftValue), internalStore(`${name}-right`, rightValue)],
+    stores: [
+      internalStore(`${name}-left`, leftValue, headersCodec),
+      internalStore(`${name}-right`, rightValue, headersCodec),
+    ],
     inputValues: [leftValue, rightValue],
   } as const;
   return own.with([other], { ...step, isTimed: true, key, value: undefined }, where);
@@ -68,14 +68,8 @@ export function joinTable(stream: Flow, table: Flow, join: JoinKind, [joiner, op
     throw invalidApp(`${where} meets a table on the stream's own key; call selectKey() first, or use a global table`);
   }
   const given = checkOptions(options as LookupOptions & GivenCodecs, ['name', 'grace', 'idleClose', 'value'], where);
-  const { name: store, historyMs } = nearestRowsOf(table.node);
-  const name = stateName(given.name ?? `${store}-join`, where);
-  const graceMs = checkSpan(given.grace ?? 0, `grace of ${where}`);
-  if (graceMs > (historyMs ?? 0)) {
-    throw invalidApp(
-      `grace of ${where} is longer than the history of table ${store}; give that a history of ${graceMs}ms or more`,
-    );
-  }
+  const name = stateName(given.name ?? `${nearestRowsOf(table.node).name}-join`, where);
+  const graceMs = checkGrace(table.node, given, where);
   const key = table.codec('key', {}, where);
   const keyed = stream.keyed(name, { key, value: given.value, keepsNullKeys: join === 'left' }, where);
   const inputValue = graceMs > 0 ? keyed.codec('value', given, where) : undefined;
@@ -89,6 +83,22 @@ export function joinTable(stream: Flow, table: Flow, join: JoinKind, [joiner, op
     inputValue,
   } as const;
   return keyed.with([table], { ...step, isTimed: graceMs > 0, key, value: undefined }, where);
+}
+
+function checkGrace(table: Node, { grace = 0, idleClose }: LookupOptions, where: string): number {
+  const graceMs = checkSpan(grace, `grace of ${where}`);
+  if (graceMs === 0) {
+    if (idleClose === undefined) return graceMs;
+    throw invalidApp(`idleClose of ${where} has nothing to release without a grace period; add one, or remove that`);
+  }
+  const versioned = versionedStoreOf(table);
+  if (graceMs <= (versioned?.historyMs ?? 0)) return graceMs;
+  const history = `a history of ${graceMs}ms or more`;
+  if (versioned !== undefined) {
+    throw invalidApp(`grace of ${where} is longer than the history of table ${versioned.name}; give that ${history}`);
+  }
+  const { name } = rowsOf(table) ?? { name: `derived from ${nearestRowsOf(table).name}` };
+  throw invalidApp(`${where} has a grace period, but the table ${name} has no versions; join one with ${history}`);
 }
 
 export function joinGlobal(

@@ -31,7 +31,7 @@ export function addSplit(from: Flow, branches: object): [name: string, branch: F
   const tests = Object.values(branches).map((test, at) =>
     checkCallback<Callback>(test, `branch ${names[at]} of split()`),
   );
-  const split = from.to({ kind: 'split', tests });
+  const split = from.to({ kind: 'split', names, tests });
   return [...names, 'rest'].map((name, outlet) => [name, split.to({ kind: 'branch', outlet })]);
 }
 

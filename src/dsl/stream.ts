@@ -300,6 +300,8 @@ export class Stream<out K, out V, in C extends AnyCodecs = Codecs, in Entries ex
       throw invalidApp('outerJoin() of a stream needs another stream; with a table, use leftJoin()');
     if (other instanceof Table) return new Stream(joinTable(from, other[flow], join, rest));
     if (other instanceof GlobalTable) return new Stream(joinGlobal(from, other[declared], join, rest));
-    throw invalidApp(`${joinCalls[join]} needs a stream, a table or a global table to join`);
+    throw invalidApp(
+      `${joinCalls[join]} needs a stream, a table or a global table to join; pass the object, and not its name`,
+    );
   }
 }

@@ -1,6 +1,6 @@
 import { int32Codec } from '../model/codecs/integers.ts';
 import { fieldsCodec, rowKeyCodec } from '../model/codecs/internal.ts';
-import { ancestorsOf, knowsOldRows, rowsOf } from '../plan/graph.ts';
+import { ancestorsOf, knowsOldRows, nearestRowsOf, rowsOf } from '../plan/graph.ts';
 import { invalidApp } from '../plan/names.ts';
 import type { Callback, Joiner, JoinKind, Node } from '../plan/nodes.ts';
 import { internalStore, type StoreSpec } from '../plan/stores.ts';
@@ -20,10 +20,7 @@ export function checkKnowsOldRows({ node }: Flow, where: string): void {
 export function joinTables(left: Flow, right: Flow, join: JoinKind, joiner: unknown, options: unknown): Flow {
   const where = joinCalls[join];
   const given: GivenStore & GivenCodecs = checkOptions(options as object, [...storeOptions, 'value'], where);
-  if (!hashesAlike(left.node.key, right.node.key)) {
-    const cause = `${where} has ${left.node.key?.name} keys on one side and ${right.node.key?.name} keys on the other`;
-    throw invalidApp(`${cause}; give both one codec, or join on a foreign key`);
-  }
+  checkSameKeys(left.node, right.node, where);
   const stores = derivedStores(left, given, undefined, where);
   const hasSteadySides = isSteady(left.node, right.node) && isSteady(right.node, left.node);
   const value = stores?.[0].value ?? (given.value && checkCodec(given.value, 'value', where));
@@ -32,6 +29,23 @@ export function joinTables(left: Flow, right: Flow, join: JoinKind, joiner: unkn
     { kind: 'table-join', join, joiner: checkCallback<Joiner>(joiner, where), hasSteadySides, stores, value },
     where,
   );
+}
+
+function checkSameKeys(left: Node, right: Node, where: string): void {
+  const differ = (cause: (side: Node) => string, remedy: string): Error =>
+    invalidApp(`${where} has ${cause(left)} on one side and ${cause(right)} on the other; ${remedy}`);
+  if (!hashesAlike(left.key, right.key)) {
+    const isInside = left.key?.inner !== undefined && right.key?.inner !== undefined;
+    const keysOf = ({ key }: Node): string => `${(isInside ? key?.inner : key)?.name} keys`;
+    throw differ(keysOf, 'give both one codec, or join on a foreign key');
+  }
+  const [own, other] = [left, right].map((side) => nearestRowsOf(side).windows);
+  if (own === undefined || other === undefined || own.sizeMs === other.sizeMs) return;
+  const windowsOf = (side: Node): string => {
+    const { sizeMs } = side === left ? own : other;
+    return sizeMs === undefined ? 'sessions' : `windows of ${sizeMs}ms`;
+  };
+  throw differ(windowsOf, 'give both the same windows, or join on a foreign key');
 }
 
 /** Whether a lookup of `side` gives just what it has emitted, whenever an update arrives from `other`. */

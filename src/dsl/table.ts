@@ -152,7 +152,9 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
 
   #join(join: JoinKind, other: unknown, rest: readonly unknown[]): unknown {
     if (!(other instanceof Table))
-      throw invalidApp(`${joinCalls[join]} of a table needs another table, and not a stream or a global table`);
+      throw invalidApp(
+        `${joinCalls[join]} of a table needs another table; to join a stream or a global table, call toStream() on this one first`,
+      );
     if (typeof rest[1] === 'function') return new Table(joinOnForeignKey(this[flow], other[flow], join, rest));
     return new Table(joinTables(this[flow], other[flow], join, rest[0], rest[1]));
   }

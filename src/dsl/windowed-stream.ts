@@ -1,6 +1,6 @@
 import type { Duration } from '../model/duration.ts';
 import type { Windowed } from '../model/window.ts';
-import type { Aggregator } from './grouping.ts';
+import type { Aggregator } from './aggregator.ts';
 import { Table } from './table.ts';
 import type {
   Aggregated,

@@ -36,7 +36,10 @@ export const windows = {
   /** One starts every `advance`, so they overlap. */
   hopping(options: WindowOptions & { readonly size: Duration; readonly advance: Duration }): Windows<'window'> {
     const { size: sizeMs, advance: advanceMs, ...shared } = read(options, ['size', 'advance'], 'windows.hopping()');
-    if (advanceMs > sizeMs) throw invalidApp('advance of windows.hopping() is above its size, which would leave gaps');
+    if (advanceMs > sizeMs)
+      throw invalidApp(
+        'advance of windows.hopping() is above its size, which would leave gaps; lower it, or raise the size',
+      );
     if (sizeMs / advanceMs > limits.windowsPerRecordMax) {
       throw invalidApp(
         `windows.hopping() would put a record in over ${limits.windowsPerRecordMax} windows; raise its advance`,

@@ -32,6 +32,8 @@ export interface Codec<T> {
   /** Whether a value has only one spelling in bytes, so that a key can be hashed as it arrived. */
   readonly canonical: boolean;
   readonly order: KeyOrder<T>;
+  /** Of a windowed key: the codec of the key inside it. */
+  readonly inner?: AnyCodec;
 
   /** Checks the value, and gives bytes that share no memory with it. */
   encode(value: T): Payload;

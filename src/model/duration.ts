@@ -16,3 +16,9 @@ export function durationMs(duration: number | string, name: string, code: ErrorC
     `${name} is ${JSON.stringify(duration)}, which is no duration; give milliseconds, or text such as 250ms, 30s, 5m, 1h or 7d`,
   );
 }
+
+/** In the largest unit that divides it. */
+export function durationText(ms: number): string {
+  const [unit, size] = Object.entries(unitsMs).findLast(([, size]) => size <= ms && ms % size === 0) ?? ['ms', 1];
+  return `${ms / size}${unit}`;
+}

@@ -1,5 +1,6 @@
 import { codec } from '../model/codecs/index.ts';
-import { ancestorsOf, connected, timeParentsOf } from './graph.ts';
+import { checkLateTopics, checkSchedules, checkTopics } from './conflicts.ts';
+import { ancestorsOf, connected, timeFeedersOf } from './graph.ts';
 import { checkName, internalTopic, invalidApp } from './names.ts';
 import type { Node } from './nodes.ts';
 import type { GlobalPlan, InputPlan, Plan, StorePlan, Subtopology } from './plan.ts';
@@ -49,6 +50,8 @@ export function compile({ nodes, ...draft }: Draft): Plan {
     },
   };
   checkTopics(plan, inputs, stores);
+  checkSchedules(nodes);
+  checkLateTopics(nodes);
   return plan;
 }
 
@@ -56,7 +59,7 @@ function inputsOf(appId: string, nodes: readonly Node[]): InputPlan[] {
   const keyed = ancestorsOf(nodes.filter((node) => node.stores?.length || node.kind === 'lookup-join'));
   const timed = ancestorsOf(
     nodes.filter(({ isTimed }) => isTimed),
-    (node) => (node.kind === 'repartition-in' ? [node.from] : timeParentsOf(node)),
+    timeFeedersOf,
   );
   const inputs: InputPlan[] = [];
   for (const node of nodes) {
@@ -114,38 +117,4 @@ function storesOf(appId: string, nodes: readonly Node[], inputs: readonly InputP
     ),
     ...inputs.flatMap((input) => (input.marks ? planOf(input.marks, [input]) : [])),
   ];
-}
-
-/** The topics that only the app itself may write or read. */
-export function internalTopicsOf({ inputs, subtopologies, topics }: Plan): string[] {
-  return [
-    ...[...inputs.values()].filter(({ role }) => role !== 'source').map(({ topic }) => topic),
-    ...subtopologies.flatMap(({ stores }) => stores.map(({ changelog }) => changelog)),
-    topics.checkpoints,
-    topics.receipts,
-  ];
-}
-
-function checkTopics(plan: Plan, inputs: readonly InputPlan[], stores: readonly StorePlan[]): void {
-  const readTwice = findTwice([...inputs, ...plan.globals.map(({ source }) => source)].map(({ topic }) => topic));
-  if (readTwice && plan.sources.has(readTwice)) {
-    throw invalidApp(`topic ${readTwice} is read twice; declare it once, and use that stream or table in both places`);
-  }
-  // Folders ignore letter case on some systems, and Kafka takes a dot and an underscore for the same.
-  const twice = findTwice(
-    stores.map(({ name }) => name),
-    (name) => name.toLowerCase().replaceAll('.', '_'),
-  );
-  if (twice) throw invalidApp(`the store name ${twice} is used twice; give each store a name of its own`);
-  if (readTwice) throw invalidApp(`two repartitions would share topic ${readTwice}; give each a name of its own`);
-
-  const internal = internalTopicsOf(plan);
-  for (const topic of [...internal, plan.topics.deadLetters]) checkName(topic, 'the name of an internal topic');
-  const taken = [...plan.sources.keys(), ...plan.sinks].find((topic) => internal.includes(topic));
-  if (taken) throw invalidApp(`topic ${taken} is one of the app's internal topics; use another name`);
-}
-
-function findTwice(names: readonly string[], normalise = (name: string): string => name): string | undefined {
-  const seen = new Set<string>();
-  return names.find((name) => seen.size === seen.add(normalise(name)).size);
 }

@@ -16,6 +16,11 @@ export function timeParentsOf(node: Node): readonly Node[] {
   return node.kind === 'lookup-join' ? node.parents.slice(0, 1) : node.parents;
 }
 
+/** As `timeParentsOf`, and on through repartition topics. */
+export function timeFeedersOf(node: Node): readonly Node[] {
+  return node.kind === 'repartition-in' ? [node.from] : timeParentsOf(node);
+}
+
 /** The groups of nodes that pass records to each other or share a store, each in the given order. */
 export function connected(nodes: readonly Node[]): Node[][] {
   let parts: Set<Node>[] = [];
@@ -40,6 +45,13 @@ export function rowsOf({ stores }: Node): StoreSpec | undefined {
 /** The store that holds a table's rows, or those that it derives from. */
 export function nearestRowsOf(table: Node): StoreSpec {
   return rowsOf(table) ?? nearestRowsOf(table.parents[0] as Node);
+}
+
+/** The versioned store that answers for a table. Only filters and mappers with no store pass versions on. */
+export function versionedStoreOf(table: Node): StoreSpec | undefined {
+  const rows = rowsOf(table);
+  if (rows !== undefined) return rows.kind === 'versioned' ? rows : undefined;
+  return table.kind === 'table-join' ? undefined : versionedStoreOf(table.parents[0] as Node);
 }
 
 /** Whether a table can tell, with each update, the row that it replaces. */

@@ -79,6 +79,7 @@ export interface PassNode extends NodeBase {
 /** Outlet `n` takes what test `n` is the first to accept, and the one after the last takes the rest. */
 export interface SplitNode extends NodeBase {
   readonly kind: 'split';
+  readonly names: readonly string[];
   readonly tests: readonly Callback[];
 }
 
@@ -133,16 +134,17 @@ export interface WindowNode extends NodeBase {
   readonly kind: 'window-aggregate';
   readonly windows: Windows;
   readonly folds: readonly Fold[];
+  readonly inputValues: readonly (AnyCodec | undefined)[];
   readonly emitsOnClose: boolean;
   readonly stores: readonly [StoreSpec, ...StoreSpec[]];
 }
 
 export interface SuppressNode extends NodeBase, Timed {
   readonly kind: 'suppress';
-  readonly clock: string;
-  /** Whether `delayMs` runs from the window's end, and not from the key's first held update. */
+  /** An update is held until each of these clocks is that far past its time. A joined window has several. */
+  readonly waits: readonly { readonly clock: string; readonly delayMs: number }[];
+  /** Whether that time is the window's end, and not that of the key's first held update. */
   readonly isFinal: boolean;
-  readonly delayMs: number;
   readonly key: AnyCodec;
   readonly stores: readonly [StoreSpec];
 }

@@ -80,3 +80,13 @@ export interface Plan {
   readonly upstreamTimeoutMs: number;
   readonly topics: { readonly checkpoints: string; readonly deadLetters: string; readonly receipts: string };
 }
+
+/** The topics that only the app itself may write or read. */
+export function internalTopicsOf({ inputs, subtopologies, topics }: Plan): string[] {
+  return [
+    ...[...inputs.values()].filter(({ role }) => role !== 'source').map(({ topic }) => topic),
+    ...subtopologies.flatMap(({ stores }) => stores.map(({ changelog }) => changelog)),
+    topics.checkpoints,
+    topics.receipts,
+  ];
+}

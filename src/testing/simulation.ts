@@ -6,8 +6,8 @@ import { RecordReader } from '../log/records/record-reader.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
 import type { LogRecord } from '../model/record.ts';
-import { internalTopicsOf } from '../plan/compile.ts';
 import type { GlobalPlan, Plan, Subtopology } from '../plan/plan.ts';
+import { internalTopicsOf } from '../plan/plan.ts';
 import { MemoryRows } from './memory-rows.ts';
 
 export interface SimulatedTask {

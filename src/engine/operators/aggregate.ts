@@ -12,7 +12,7 @@ export function aggregate(node: AggregateNode, context: Context, { emit, needsOl
   const rows = tableRowsOf(node, spec, context, emit);
   const copy = copierFor(spec.value);
   return node.folds.map((fold): Emit => {
-    const folder = folderOf(fold, spec.value);
+    const folder = folderOf(fold, spec);
     const add = node.kind === 'aggregate' ? folder.add : changeAdder(folder);
     return (key, value, timestamp) => {
       if (key === null || value === null) return;

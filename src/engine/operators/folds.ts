@@ -1,7 +1,8 @@
-import type { AnyCodec } from '../../model/codec.ts';
-import { copierFor } from '../../model/copy.ts';
+import { adopterFor } from '../../model/copy.ts';
 import type { Adder, Fold } from '../../plan/nodes.ts';
+import type { StoreSpec } from '../../plan/stores.ts';
 import { callbackError, settled } from '../operator.ts';
+import { withOwnKeyLast } from './own-key.ts';
 
 /** Every kind of fold as the same three functions, whose aggregate is null at first. */
 export interface Folder {
@@ -17,19 +18,22 @@ const counter: Folder = {
   merge: (count, other) => ((count as number | null) ?? 0) + (other as number),
 };
 
-export function folderOf(fold: Fold, codec: AnyCodec): Folder {
+export function folderOf(fold: Fold, store: StoreSpec): Folder {
   if (fold.kind === 'count') return counter;
   const where = `${fold.kind}()`;
   const checked = (result: unknown): unknown => {
     if (result === undefined) throw callbackError(where, 'returned nothing; return the aggregate');
     return settled(result, where);
   };
-  // A first value may be an object that the app also gives to other keys.
-  const copy = copierFor(codec);
-  const from = (step: Adder | undefined): Adder =>
-    fold.kind === 'reduce'
-      ? (total, value, key) => (total === null ? copy(value) : checked(step?.(total, value, key)))
-      : (total, value, key) => checked(step?.(total ?? copy(checked(fold.initial())), value, key));
+  // A first value or a result may be an object that the app also gives to other keys.
+  const adopt = adopterFor(store.value);
+  const from = (given: Adder = () => undefined): Adder => {
+    const step = withOwnKeyLast(given, store.key);
+    const next: Adder = (total, value, key) => adopt(checked(step(total, value, key)), total);
+    return fold.kind === 'reduce'
+      ? (total, value, key) => (total === null ? adopt(value, null) : next(total, value, key))
+      : (total, value, key) => next(total ?? adopt(checked(fold.initial()), null), value, key);
+  };
   return {
     add: from(fold.add),
     subtract: from(fold.subtract),

@@ -10,6 +10,7 @@ import { type Emit, type Lookup, settled } from '../operator.ts';
 import { materialised } from '../rows/table-rows.ts';
 import { Timeline } from '../time/timeline.ts';
 import { joinerFor } from './joiner.ts';
+import { withOwnKey } from './own-key.ts';
 
 // A left row subscribes to its right row, on that one's partition. The right side answers at once, and again at each
 // change. Back on the left, an answer counts only if the row still refers to that key. Each key's answers keep their
@@ -17,8 +18,9 @@ import { joinerFor } from './joiner.ts';
 
 const subscribersPerStep = 64;
 
-function referenceOf(node: ForeignKeyNode, value: unknown, key: unknown): unknown {
-  return value === null ? null : (settled(node.foreignKey(value, key), 'a foreign-key join') ?? null);
+function referrerOf(node: ForeignKeyNode): (value: unknown, key: unknown) => unknown {
+  const foreignKey = withOwnKey(node.foreignKey, node.leftKey);
+  return (value, key) => (value === null ? null : (settled(foreignKey(value, key), 'a foreign-key join') ?? null));
 }
 
 function isSame({ rightKey }: ForeignKeyNode, a: unknown, b: unknown): boolean {
@@ -31,8 +33,9 @@ function subscriptionOf({ leftKey, rightKey }: ForeignKeyNode, reference: unknow
 
 /** Emits `[left key, 1]` to subscribe, and `[left key, 0]` to stop. */
 export function subscribe(node: ForeignKeyNode, emit: Emit): Emit {
+  const referenceOf = referrerOf(node);
   return (key, value, timestamp, old) => {
-    const [before, after] = [referenceOf(node, old, key), referenceOf(node, value, key)];
+    const [before, after] = [referenceOf(old, key), referenceOf(value, key)];
     if (before !== null && !isSame(node, before, after)) emit(before, [key, 0], timestamp);
     if (after === null) return;
     // Keys that are too long together are refused here, where the dead letter is the row's own record.
@@ -76,17 +79,18 @@ export function respond(node: ForeignKeyNode, context: Context, lookup: Lookup, 
 export function resolve(node: ForeignKeyNode, context: Context, lookup: Lookup, emit: Emit): Emit[] {
   const store = materialised(node, context, emit, true);
   const join = joinerFor(node);
+  const referenceOf = referrerOf(node);
   const settle = (key: unknown, left: unknown, right: unknown, timestamp: number): void => {
     const exists = left !== null && (right !== null || node.join === 'left');
     store(key, exists ? join(left, right, key) : null, timestamp);
   };
   const onLeftRow: Emit = (key, value, timestamp) => {
-    if (referenceOf(node, value, key) === null) settle(key, value, null, timestamp);
+    if (referenceOf(value, key) === null) settle(key, value, null, timestamp);
   };
   const onAnswer: Emit = (key, answer, timestamp) => {
     const [reference, right] = answer as Fields;
     const row = lookup(key);
-    if (row === undefined || !isSame(node, referenceOf(node, row.value, key), reference)) return;
+    if (row === undefined || !isSame(node, referenceOf(row.value, key), reference)) return;
     settle(key, row.value, right, Math.max(timestamp, row.timestamp));
   };
   return [onLeftRow, onAnswer];

@@ -1,12 +1,15 @@
+import type { AnyCodec } from '../../model/codec.ts';
 import { copierFor, copyData } from '../../model/copy.ts';
 import { timeKey } from '../../model/key-layout.ts';
 import type { Header } from '../../model/record.ts';
+import { storeKeyOf } from '../../model/store-key.ts';
 import type { GlobalJoinNode, LookupJoinNode } from '../../plan/nodes.ts';
 import type { Context } from '../context.ts';
 import { type Emit, type Lookup, settled } from '../operator.ts';
 import { clockOf } from '../time/clock.ts';
 import { Timeline } from '../time/timeline.ts';
 import { joinerFor } from './joiner.ts';
+import { withOwnKey } from './own-key.ts';
 
 /** Only the stream's records cause output. With a grace period they wait, in time order, for late table updates. */
 export function lookupJoin(node: LookupJoinNode, context: Context, lookup: Lookup, emit: Emit): Emit {
@@ -26,13 +29,16 @@ export function lookupJoin(node: LookupJoinNode, context: Context, lookup: Looku
   const [copyKey, copyValue] = [copierFor(codecs.key), copierFor(codecs.value)];
   return (key, value, timestamp) => {
     if (value === null || key === null) return join(key, value, timestamp);
+    // Refused here, a key's dead letter is its own record.
+    storeKeyOf(node.key as AnyCodec, key);
     clock.observe(timestamp);
     waiting.add(timestamp, timeKey(serial.value++), [copyKey(key), copyValue(value), copyData(context.headers)]);
   };
 }
 
 export function globalJoin(node: GlobalJoinNode, lookup: Lookup, emit: Emit): Emit {
-  return joinBy(node, lookup, emit, (value, key) => settled(node.foreignKey(value, key), 'a global join') ?? null);
+  const foreignKey = withOwnKey(node.foreignKey, node.key);
+  return joinBy(node, lookup, emit, (value, key) => settled(foreignKey(value, key), 'a global join') ?? null);
 }
 
 function joinBy(

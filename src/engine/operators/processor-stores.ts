@@ -5,34 +5,31 @@ import { storeKeyOf } from '../../model/store-key.ts';
 import type { Window, Windowed } from '../../model/window.ts';
 import type { StoreSpec } from '../../plan/stores.ts';
 import { rangeOfKeys, rangeOfStarts } from '../../state/key-range.ts';
+import type { Cell } from '../../state/open-store.ts';
 import { type KeyRange, keyAfter } from '../../state/row-source.ts';
 import type { Context } from '../context.ts';
 import { windowRowsOf } from '../rows/window-rows.ts';
+import type { ProcessorCall } from './processor-call.ts';
 
 /** A scan that is left early has read little more than it used. */
 const firstPageRows = 4;
 const pageRowsMax = 256;
 
-/** A store as a processor sees it. `timestamp` gives the current record's, and throws when there is none. */
-export function processorStore(context: Context, spec: StoreSpec, timestamp: () => number): unknown {
+/** A store as a processor sees it. */
+export function processorStore(context: Context, spec: StoreSpec, call: ProcessorCall): unknown {
   const store = context.store(spec);
   const writer = spec.windows ? windowRowsOf(context, spec) : store;
   const copy = copierFor(spec.value);
-  const get = (key: unknown): unknown => {
-    timestamp();
-    return copy(store.cell(storeKeyOf(spec.rowKey, key)).value) ?? undefined;
-  };
-  const put = (key: unknown, value: unknown): void => {
-    const time = timestamp();
-    writer.write(store.cell(storeKeyOf(spec.rowKey, key)), copy(value ?? null), time);
-  };
+  const cellOf = (key: unknown): Cell<unknown> => store.cell(storeKeyOf(spec.rowKey, key));
+  const get = (key: unknown): unknown => call.useStore(() => copy(cellOf(key).value) ?? undefined);
+  const put = (key: unknown, value: unknown): void =>
+    call.useStore(({ timestamp }) => writer.write(cellOf(key), copy(value ?? null), timestamp));
   function* scan(range: KeyRange): Generator<StoredRow<unknown, unknown>> {
     for (let rest = range, limit = firstPageRows; ; limit = Math.min(4 * limit, pageRowsMax)) {
-      timestamp();
-      const keys = store.keys(rest, limit);
+      const keys = call.useStore(() => store.keys(rest, limit));
       for (const key of keys) {
         // Read one by one, so that what the processor wrote meanwhile shows.
-        const row = store.readOne(key);
+        const row = call.useStore(() => store.readOne(key));
         if (row !== undefined) yield { ...row, key: spec.rowKey.order.decode(key) };
       }
       const last = keys[limit - 1];

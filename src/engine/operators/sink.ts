@@ -4,18 +4,20 @@ import { limits } from '../../model/limits.ts';
 import { homeOf } from '../../model/partitioner.ts';
 import type { Payload } from '../../model/payload.ts';
 import { describeRefusal, keyError, storeKeyOf } from '../../model/store-key.ts';
-import { internalTopicsOf } from '../../plan/compile.ts';
 import { internalTopic, isName } from '../../plan/names.ts';
 import type { Callback, RepartitionOutNode, SinkNode } from '../../plan/nodes.ts';
+import { internalTopicsOf } from '../../plan/plan.ts';
 import type { Context } from '../context.ts';
 import { callbackError, type Emit, settled } from '../operator.ts';
 import { withoutMarks } from '../time/mark.ts';
 import { writtenTime } from '../time/send-marks.ts';
+import { withOwnKey } from './own-key.ts';
 
 /** Encodes at once, so that what a callback does to a value later cannot change the output. */
 export function sink(node: SinkNode, context: Context): Emit {
-  const { topic: fixed, partition: partitioner } = node;
-  const nameOf = typeof fixed === 'string' ? () => fixed : topicChooser(fixed, context);
+  const fixed = node.topic;
+  const partitioner = node.partition && withOwnKey(node.partition as Callback, node.key);
+  const nameOf = typeof fixed === 'string' ? () => fixed : topicChooser(withOwnKey(fixed, node.key), context);
   return (key, value, timestamp) => {
     const name = nameOf(key, value, timestamp);
     const topic = context.outbox.topic(name);

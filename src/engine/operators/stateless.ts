@@ -1,11 +1,15 @@
-import { copyData } from '../../model/copy.ts';
+import { copierFor } from '../../model/copy.ts';
 import { type HeaderChanges, withHeaders } from '../../model/record-info.ts';
 import type { SplitNode, StatelessNode } from '../../plan/nodes.ts';
 import type { Context } from '../context.ts';
 import { callbackError, type Emit, type Outlets, settled } from '../operator.ts';
+import { withOwnKey } from './own-key.ts';
 
 /** An absent key or value, such as an optional field, is a null. */
-export function stateless({ kind, callback, where }: StatelessNode, context: Context, emit: Emit): Emit {
+export function stateless(node: StatelessNode, context: Context, emit: Emit): Emit {
+  const { kind, where } = node;
+  const keepsKey = kind !== 'map' && kind !== 'flat-map' && kind !== 'select-key';
+  const callback = keepsKey ? withOwnKey(node.callback, node.key) : node.callback;
   const call = (key: unknown, value: unknown, timestamp: number): unknown =>
     settled(callback(value, key, context.info(timestamp)), where);
   switch (kind) {
@@ -26,10 +30,12 @@ export function stateless({ kind, callback, where }: StatelessNode, context: Con
       return (key, value, timestamp) => {
         for (const pair of itemsOf(call(key, value, timestamp), where)) emitPair(pair, timestamp, where, emit);
       };
-    case 'flat-map-values':
+    case 'flat-map-values': {
+      const copyKey = copierFor(node.key);
       return (key, value, timestamp) => {
-        for (const item of itemsOf(call(key, value, timestamp), where)) emit(copyData(key), item ?? null, timestamp);
+        for (const item of itemsOf(call(key, value, timestamp), where)) emit(copyKey(key), item ?? null, timestamp);
       };
+    }
     case 'peek':
       return (key, value, timestamp) => {
         call(key, value, timestamp);
@@ -41,7 +47,8 @@ export function stateless({ kind, callback, where }: StatelessNode, context: Con
   }
 }
 
-export function split({ tests }: SplitNode, context: Context, outlets: Outlets): Emit {
+export function split(node: SplitNode, context: Context, outlets: Outlets): Emit {
+  const tests = node.tests.map((test) => withOwnKey(test, node.key));
   const branches = [...tests, undefined].map((_, index) => (index === 0 ? outlets.emit : outlets.other(index)));
   return (key, value, timestamp) => {
     const record = context.info(timestamp);

@@ -1,6 +1,7 @@
 import type { Fields } from '../../model/codecs/internal.ts';
-import { copierFor } from '../../model/copy.ts';
+import { copierFor, copyData } from '../../model/copy.ts';
 import { headOf, splitHead } from '../../model/key-layout.ts';
+import type { Header } from '../../model/record.ts';
 import { storeKeyOf } from '../../model/store-key.ts';
 import type { StreamJoinNode } from '../../plan/nodes.ts';
 import type { Context } from '../context.ts';
@@ -15,7 +16,7 @@ export function streamJoin(node: StreamJoinNode, context: Context, emit: Emit): 
   const { beforeMs, afterMs, graceMs } = node;
   const spanMs = beforeMs + afterMs + graceMs;
   // As in Kafka Streams, any record moves time on, but only a whole one at that time releases those that wait.
-  const [time, sweep] = [node.name, `${node.name}:sweep`].map((name) =>
+  const [time, sweep] = [`${node.name}:join`, `${node.name}:sweep`].map((name) =>
     clockOf(context, name)
       .follow(node)
       .closeWhenIdle(node.idleCloseMs, spanMs + 1),
@@ -35,10 +36,17 @@ export function streamJoin(node: StreamJoinNode, context: Context, emit: Emit): 
     const waiting = new Timeline(context, spec, 'w');
     waiting.onDue(
       () => closedUpTo(sweep),
-      ({ time: timestamp, id }) => {
+      ({ time: timestamp, id, fields: [, headers] }) => {
         const value = copy((records.store.cell(id).value as Fields)[0]);
         const key = node.key.order.decode(splitHead(id, 1)[0]);
-        return { emit: emitAlone, codecs: { key: node.key, value: codec }, key, value, timestamp };
+        return {
+          emit: emitAlone,
+          codecs: { key: node.key, value: codec },
+          key,
+          value,
+          timestamp,
+          headers: headers as Header[],
+        };
       },
     );
     const records: KeptRecords = new KeptRecords(context, spec, () => Math.min(expiredUpTo(), closedUpTo(sweep)));
@@ -65,7 +73,7 @@ export function streamJoin(node: StreamJoinNode, context: Context, emit: Emit): 
       }
       if (partners.length > 0 || !own.waits) return;
       if (id === undefined || timestamp + own.reachMs < time.now) own.emitAlone(key, value, timestamp);
-      else own.waiting.add(timestamp, id);
+      else own.waiting.add(timestamp, id, [null, copyData(context.headers)]);
     };
   return [portOf(left, right), portOf(right, left)];
 }

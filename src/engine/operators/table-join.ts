@@ -1,4 +1,5 @@
 import { copierFor } from '../../model/copy.ts';
+import { versionedStoreOf } from '../../plan/graph.ts';
 import type { TableJoinNode } from '../../plan/nodes.ts';
 import type { Context } from '../context.ts';
 import type { Emit, Lookup, Outlets } from '../operator.ts';
@@ -35,10 +36,12 @@ export function tableJoin(node: TableJoinNode, context: Context, lookups: readon
   });
 }
 
+/** A joined table has no versions, so the time of asking only tells which rows have expired. */
 export function joinedLookup(node: TableJoinNode, left: Lookup, right: Lookup): Lookup {
   const result = resultOf(node, 0);
-  return (key) => {
-    const [own, other] = [left(key), right(key)];
+  const [leftVersions, rightVersions] = node.parents.map(versionedStoreOf);
+  return (key, asOf) => {
+    const [own, other] = [left(key, leftVersions ? undefined : asOf), right(key, rightVersions ? undefined : asOf)];
     const value = result(own?.value ?? null, other?.value ?? null, key);
     return value === null ? undefined : { value, timestamp: Math.max(own?.timestamp ?? 0, other?.timestamp ?? 0) };
   };

@@ -4,9 +4,12 @@ import type { TableStepNode } from '../../plan/nodes.ts';
 import type { Context } from '../context.ts';
 import { type Emit, type Outlets, settled } from '../operator.ts';
 import { materialised } from '../rows/table-rows.ts';
+import { withOwnKey } from './own-key.ts';
 
 /** What a filter or a mapper makes of a row. Neither sees a tombstone. */
-export function rowMapperOf({ kind, callback, where }: TableStepNode): (value: unknown, key: unknown) => unknown {
+export function rowMapperOf(node: TableStepNode): (value: unknown, key: unknown) => unknown {
+  const { kind, where } = node;
+  const callback = withOwnKey(node.callback, node.parents[0]?.key);
   return (value, key) => {
     if (value === null) return null;
     const result = settled(callback(value, key), where);

@@ -43,8 +43,8 @@ export function windowAggregate(node: WindowNode, context: Context, outlets: Out
   const windowing: Windowing = {
     rows,
     folders: node.folds.map((fold, port) => ({
-      ...folderOf(fold, spec.value),
-      copy: copierFor(node.parents[port]?.value),
+      ...folderOf(fold, spec),
+      copy: copierFor(node.inputValues[port]),
     })),
     oldOf: (cell) => (outlets.needsOld && !emitsOnClose ? copy(cell.value) : undefined),
     update(cell, key, window, value, timestamp, old) {

@@ -1,4 +1,5 @@
 import type { AnyCodec, Codec, StoreKey } from '../codec.ts';
+import { isCustom } from '../copy.ts';
 import { bytesOf, type Payload } from '../payload.ts';
 import type { Header } from '../record.ts';
 import { bytesCodec } from './bytes.ts';
@@ -28,7 +29,7 @@ const lengthBytes = 4;
 export function fieldsCodec(...codecs: readonly AnyCodec[]): Codec<Fields> {
   const list = listCodec((index) => codecs[index] as AnyCodec);
   // Only its own codec can copy a custom field.
-  return codecs.some(({ name }) => name === 'custom') ? { ...list, name: 'custom' } : list;
+  return codecs.some(isCustom) ? { ...list, name: 'custom' } : list;
 }
 
 function listCodec(codecAt: (index: number) => AnyCodec): Codec<Fields> {

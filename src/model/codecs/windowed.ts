@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import type { Codec, StoreKey } from '../codec.ts';
+import type { AnyCodec, Codec, StoreKey } from '../codec.ts';
 import { DataError } from '../errors.ts';
 import { parseJson } from '../json.ts';
 import { headOf, splitHead, timeAt, timeKey, timeKeyBytes } from '../key-layout.ts';
@@ -48,6 +48,7 @@ export function windowedCodec<K>(inner: Codec<K>, sizeMs: number | undefined): C
 
   return {
     name: 'windowed',
+    inner: inner as AnyCodec,
     nullable: false,
     schema: Type.Object({ key: inner.schema, window: Type.Object({ start: Type.Integer(), end: Type.Integer() }) }),
     textual: false,
