@@ -19,7 +19,7 @@ describeKafka('three instances', () => {
       const members = (await json(`${url}/cluster`)).instances;
       expect(members.map((member) => member.url).sort()).toEqual(instances.map((other) => other.url).sort());
 
-      for (const user of users) {
+      const askFor = async (user) => {
         const answer = await json(`${url}/stores/by-user/${user}?after=${position}`);
         const { partition } = answer;
         const active = owners['by-user'][partition];
@@ -31,7 +31,8 @@ describeKafka('three instances', () => {
           status: 404,
           body: { code: 'KEY_NOT_FOUND' },
         });
-      }
+      };
+      await Promise.all(users.map(askFor));
 
       const keys = [...users.toReversed(), 'nobody', users[0]];
       expect((await json(`${url}/stores/by-user/lookup`, { keys })).rows).toMatchObject(
