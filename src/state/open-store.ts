@@ -56,6 +56,7 @@ export class OpenStore<V> {
   /** Handed out since the last savepoint, and so perhaps changed in place. */
   #touched: Slot<V>[] = [];
   #unsealed: Slot<V>[] = [];
+  #sealedDeletes: Slot<V>[] = [];
   #openBatch = 1;
   #publishedBatch = 0;
   /** Estimates of the memory that all slots take, and of the part that the next batch needs. */
@@ -137,6 +138,7 @@ export class OpenStore<V> {
   /** Gives the rows saved since the last seal, one per key. */
   seal(): Entry<Row>[] {
     const rows = this.#unsealed.map((slot): Entry<Row> => [slot.key, slot.saved]);
+    for (const slot of this.#unsealed) if (slot.saved.value === null) this.#sealedDeletes.push(slot);
     this.#unsealed = [];
     this.#openBatch++;
     this.openBytes = 0;
@@ -146,6 +148,10 @@ export class OpenStore<V> {
   /** Every sealed row is now among the committed ones. */
   published(): void {
     this.#publishedBatch = this.#openBatch - 1;
+    // Fired timers and expired rows would otherwise fill the cache, and lie in the way of ranges.
+    for (const slot of this.#sealedDeletes.splice(0)) {
+      if (!slot.touched && slot.batch <= this.#publishedBatch && this.#slots.get(slot.key) === slot) this.#drop(slot);
+    }
   }
 
   /** Forgets the values that the committed rows can give back. */

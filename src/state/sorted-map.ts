@@ -66,17 +66,21 @@ export class SortedMap<T> {
 
 /** The chunk, and the place in it, where `key` is or would go. Null is after every key. */
 function locate(chunks: readonly StoreKey[][], key: StoreKey | null): [number, number] {
-  const precedes = (other: StoreKey | undefined): boolean => key === null || (other as StoreKey) < key;
-  const index = countWhile(chunks.length - 1, (at) => precedes(chunks[at]?.at(-1)));
+  let index = 0;
+  for (let high = chunks.length - 1; index < high; ) {
+    const middle = (index + high) >>> 1;
+    if (key === null || (chunks[middle]?.at(-1) as StoreKey) < key) index = middle + 1;
+    else high = middle;
+  }
   const chunk = chunks[index] as StoreKey[];
-  return [index, countWhile(chunk.length, (at) => precedes(chunk[at]))];
+  return [index, key === null ? chunk.length : countBelow(chunk, key)];
 }
 
-function countWhile(length: number, holds: (at: number) => boolean): number {
+function countBelow(sorted: readonly StoreKey[], key: StoreKey): number {
   let low = 0;
-  for (let high = length; low < high; ) {
+  for (let high = sorted.length; low < high; ) {
     const middle = (low + high) >>> 1;
-    if (holds(middle)) low = middle + 1;
+    if ((sorted[middle] as StoreKey) < key) low = middle + 1;
     else high = middle;
   }
   return low;
