@@ -9,10 +9,15 @@ export interface Checkpoint {
 /** Set while the last record's effects, such as a large fan-out, are only partly in. */
 export const unfinishedRegister = 'unfinished';
 
+/** Holds the offset of an input's last record, which markers may have left well behind its position. */
+export function lastRecordRegister(topic: string): string {
+  return `last-record:${topic}`;
+}
+
 /** How far each input shows in the stores and outputs. A wait for a record must outlast all that it caused. */
 export function shownOffsets({ offsets, registers }: Checkpoint): ReadonlyMap<string, number> {
   if (!registers.get(unfinishedRegister)) return offsets;
-  return new Map([...offsets].map(([topic, offset]) => [topic, Math.max(offset - 1, 0)]));
+  return new Map([...offsets].map(([topic, offset]) => [topic, registers.get(lastRecordRegister(topic)) ?? offset]));
 }
 
 export interface Register {

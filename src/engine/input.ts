@@ -4,7 +4,7 @@ import { undecodable } from '../model/store-key.ts';
 import { checkTimestamp } from '../model/timestamp.ts';
 import type { Callback } from '../plan/nodes.ts';
 import type { InputPlan, SourcePlan } from '../plan/plan.ts';
-import type { Register } from './checkpoint.ts';
+import { lastRecordRegister, type Register } from './checkpoint.ts';
 import type { Context } from './context.ts';
 import { originOf, sendHome } from './detour.ts';
 import { InputQueue } from './input-queue.ts';
@@ -23,6 +23,7 @@ export class Input {
   readonly #upstreams: Upstreams | undefined;
   /** Set once a record has taken its source's detour. */
   readonly #detourInUse: Register;
+  readonly #lastRecord: Register;
   readonly #maxFutureMs: number;
   #mark: Mark | undefined;
   readonly #source: SourcePlan | undefined;
@@ -39,6 +40,7 @@ export class Input {
     this.plan = plan;
     this.queue = new InputQueue(checkpoint.offsets.get(plan.topic) ?? 0);
     this.time = plan.isTimed ? context.registers.get(`input-time:${plan.topic}`, -1) : { value: -1 };
+    this.#lastRecord = context.registers.get(lastRecordRegister(plan.topic), this.queue.offset);
     this.#context = context;
     this.#emit = emit;
     this.#upstreams = upstreamsOf(context).find(({ input }) => input === plan);
@@ -80,6 +82,7 @@ export class Input {
   /** Gives the next record to the operators. */
   process(record: LogRecord): void {
     const context = this.#context;
+    this.#lastRecord.value = record.offset;
     if (this.plan.role === 'detour') this.#detourInUse.value = 1;
     if (this.#mark !== undefined) {
       this.#upstreams?.hear(this.#mark);
