@@ -12,6 +12,7 @@ import { readCheckpoint } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, unlessAborted } from './patience.ts';
 import { checkReplica, mayHaveMissedDeletes, openReplica, replay } from './restore.ts';
+import { checkShapes, noteShapes } from './store-shapes.ts';
 
 export interface TaskHooks {
   readonly restoreReader: Reader;
@@ -135,6 +136,7 @@ export class HostedTask {
       readCheckpoint(this.#env, reader, subtopology.inputs, partition, signal),
       signal,
     );
+    checkShapes(subtopology.stores, checkpoint);
 
     for (const [index, store] of subtopology.stores.entries()) {
       const end = ranges[index]?.end ?? 0;
@@ -150,6 +152,7 @@ export class HostedTask {
     for (const [{ name }, replica] of this.replicas) committed.set(name, replica);
     const setup = { plan, subtopology, partition, topics: layout.topics, checkpoint, committed };
     this.task = new Task({ ...setup, nowMs: Date.now(), markIntervalMs, checksFuture: true });
+    noteShapes(this.task);
     this.#show(checkpoint);
     this.#hooks.onRunning(this, this.task, signal);
   }
