@@ -56,6 +56,15 @@ export class Clock {
   closeWhenIdle(idleMs: number | undefined, spanMs: number): this {
     if (idleMs === undefined) return this;
     const context = this.#context;
+    let savedSinceMs = this.#quietSinceMs;
+    context.saveables.push({
+      save: () => {
+        savedSinceMs = this.#quietSinceMs;
+      },
+      rollback: () => {
+        this.#quietSinceMs = savedSinceMs;
+      },
+    });
     const wakeAtMs = (): number => {
       const hasOpen = this.seen >= 0 && this.now < this.seen + spanMs;
       const isIdle = hasOpen && context.isCaughtUp && holdOf(this.#upstreams) === Number.POSITIVE_INFINITY;
