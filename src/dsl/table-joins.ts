@@ -75,8 +75,15 @@ export function joinOnForeignKey(
     leftKey,
     rightKey,
   };
+  const timers = stores[0].windows && [internalStore(`${name}-subscribed`, rightKey)];
   const subscriptions = left
-    .to({ kind: 'foreign-key-subscribe', ...shared, key: rightKey, value: fieldsCodec(leftKey, int32Codec) })
+    .to({
+      kind: 'foreign-key-subscribe',
+      ...shared,
+      stores: timers,
+      key: rightKey,
+      value: fieldsCodec(leftKey, int32Codec),
+    })
     .repartition(`${name}-subscriptions`, {}, where);
   const subscribers = internalStore(`${name}-subscribers`, rowKeyCodec);
   const answer = fieldsCodec(rightKey, rightValue);

@@ -144,3 +144,13 @@ test('a held update that became a dead letter is not taken back later', () => {
   expect(driver.send('ask', 'a=q')).toBe('a=q+x@0');
   expect([driver.send('in', 'a=y@3'), driver.rows('counts')]).toEqual(['', 'x=0 y=1']);
 });
+
+test('a release that fails does not put an idle close off', () => {
+  const kind = windows.tumbling({ size: 10, idleClose: 100 });
+  const driver = drive((app) => {
+    const closed = app.stream('in').groupByKey().windowedBy(kind).count({ name: 's', emit: 'close' }).toStream();
+    closed.peek((_, { key }) => key === 'a' && fail()).to('out');
+  }, skipping);
+  driver.send('in', 'a=x@1 b=x@2');
+  expect(driver.wait(100)).toBe('dead:CALLBACK_FAILED@1 b[0,10]=1@2');
+});

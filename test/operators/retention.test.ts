@@ -1,7 +1,7 @@
 import { windows } from 'stillwell';
 import { expect, test } from 'vitest';
 import { appWith, onNumbers, operators, traffic } from './stateful.ts';
-import { drive, driveOpen } from './transcript.ts';
+import { drive, driveOpen, pair } from './transcript.ts';
 
 /** These keep a row for each key for good. */
 const lasting = /^(table|versioned|reduce|cogroup|suppress for|lookup|foreign)/;
@@ -60,3 +60,20 @@ test('a foreign-key join forgets rows that are deleted', () => {
   driver.send('left', 'a=1 b=1 a=2 a=_ b=_');
   expect(driver.storeKeys()).toEqual([{ store: 'r', key: 'k1' }]);
 });
+
+test.each([windows.tumbling({ size: 10 }), windows.session({ gap: 10 })])(
+  'a foreign-key join forgets windows that have expired, case %#',
+  (kind) => {
+    const driver = driveOpen(
+      (app) => {
+        const counts = app.stream('in').groupByKey().windowedBy(kind).count({ name: 's', retention: 10 });
+        counts.join(app.table('right'), (count) => `k${count}`, pair, { store: 'joined' });
+      },
+      { partitions: 3 },
+    );
+    driver.send('in', 'a=x@0 a=x@1 a=x@100 a=x@200');
+    driver.send('right', 'k1=y k2=z');
+    expect(driver.rows('joined')).toMatch(/^a\[200,\d+\]=1\+y$/);
+    expect(driver.storeKeys().filter(({ store }) => store.startsWith('joined-subscribe'))).toHaveLength(2);
+  },
+);

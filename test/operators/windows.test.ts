@@ -117,6 +117,23 @@ describe('windowed tables', () => {
     expect(driver.store('letters').get('a')).toBe(6);
   });
 
+  test('windows of windows are looked up on their key’s partition', () => {
+    const window = { start: 0, end: 10 };
+    const driver = drive(
+      (app) => {
+        const counts = windowed(app, 'in', tumbling).toStream().groupByKey().windowedBy(tumbling).count({ name: 'n' });
+        const asked = app.stream('ask').selectKey((key) => ({ key: { key, window }, window }));
+        asked
+          .join(counts, pair)
+          .selectKey(() => 'k')
+          .to('out');
+      },
+      { partitions: 5 },
+    );
+    driver.send('in', 'a=x b=x c=x d=x');
+    expect(driver.send('ask', 'k=a k=b k=c k=d')).toBe('k=a+1@0 k=b+1@0 k=c+1@0 k=d+1@0');
+  });
+
   test('final results feed wider windows', () => {
     const driver = out((app) =>
       windowed(app, 'in', tumbling, { emit: 'close' })

@@ -68,7 +68,7 @@ export function portsOf(node: Node, context: Context, outlets: Outlets): Emit | 
     case 'table-join':
       return tableJoin(node, context, [lookup(0), lookup(1)], outlets);
     case 'foreign-key-subscribe':
-      return subscribe(node, emit);
+      return subscribe(node, context, emit);
     case 'foreign-key-respond':
       return respond(node, context, lookup(1), emit);
     case 'foreign-key-resolve':

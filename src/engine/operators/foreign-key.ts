@@ -1,13 +1,16 @@
 import type { StoreKey } from '../../model/codec.ts';
 import type { Fields } from '../../model/codecs/internal.ts';
+import { copierFor } from '../../model/copy.ts';
 import { headOf, splitHead } from '../../model/key-layout.ts';
 import { checkKeyLength, storeKeyOf } from '../../model/store-key.ts';
+import { nearestRowsOf } from '../../plan/graph.ts';
 import type { ForeignKeyNode } from '../../plan/nodes.ts';
 import type { StoreSpec } from '../../plan/stores.ts';
 import { keyAfter, keyAfterPrefix } from '../../state/row-source.ts';
 import type { Context } from '../context.ts';
 import { type Emit, type Lookup, settled } from '../operator.ts';
 import { materialised } from '../rows/table-rows.ts';
+import { lastTimeOf, windowRowsOf } from '../rows/window-rows.ts';
 import { Timeline } from '../time/timeline.ts';
 import { joinerFor } from './joiner.ts';
 import { withOwnKey } from './own-key.ts';
@@ -32,15 +35,44 @@ function subscriptionOf({ leftKey, rightKey }: ForeignKeyNode, reference: unknow
 }
 
 /** Emits `[left key, 1]` to subscribe, and `[left key, 0]` to stop. */
-export function subscribe(node: ForeignKeyNode, emit: Emit): Emit {
+export function subscribe(node: ForeignKeyNode, context: Context, emit: Emit): Emit {
+  const note = node.stores && unsubscribeOnExpiry(node, node.stores[0] as StoreSpec, context, emit);
   const referenceOf = referrerOf(node);
   return (key, value, timestamp, old) => {
     const [before, after] = [referenceOf(old, key), referenceOf(value, key)];
     if (before !== null && !isSame(node, before, after)) emit(before, [key, 0], timestamp);
+    note?.(key, after);
     if (after === null) return;
     // Keys that are too long together are refused here, where the dead letter is the row's own record.
     subscriptionOf(node, after, key);
     emit(after, [key, 1], timestamp);
+  };
+}
+
+/** Windows expire with no tombstone, so each has a timer that ends its subscription. Gives the way to set that. */
+function unsubscribeOnExpiry(
+  node: ForeignKeyNode,
+  spec: StoreSpec,
+  context: Context,
+  emit: Emit,
+): (key: unknown, reference: unknown) => void {
+  const windows = windowRowsOf(context, nearestRowsOf(node));
+  const timers = new Timeline(context, spec, 't');
+  timers.onDue(
+    () => windows.expiredUpTo,
+    ({ time, id, fields: [key] }) => ({
+      emit,
+      codecs: node,
+      key,
+      value: [node.leftKey.order.decode(id), 0],
+      timestamp: time,
+    }),
+  );
+  const copy = copierFor(node.rightKey);
+  return (key, reference) => {
+    const id = storeKeyOf(node.leftKey, key);
+    if (reference === null) timers.remove(lastTimeOf(id), id);
+    else timers.add(lastTimeOf(id), id, [copy(reference)]);
   };
 }
 

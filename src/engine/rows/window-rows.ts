@@ -48,7 +48,7 @@ export class WindowRows {
       },
     );
     this.#expiring.onDue(
-      () => Math.min(Math.min(this.#latest.value, this.clock.now) - this.#shape.retentionMs, this.closedUpTo),
+      () => this.expiredUpTo,
       ({ time, id }) => void this.store.put(id, null, time),
     );
   }
@@ -56,6 +56,11 @@ export class WindowRows {
   /** The last start, or for sessions the last end, that is closed. */
   get closedUpTo(): number {
     return this.clock.now - this.#shape.closesAfterMs - (this.#shape.sizeMs ?? 0);
+  }
+
+  /** The last start, or for sessions the last end, that is past its retention. */
+  get expiredUpTo(): number {
+    return Math.min(Math.min(this.#latest.value, this.clock.now) - this.#shape.retentionMs, this.closedUpTo);
   }
 
   emitOnClose(emit: Emit): void {

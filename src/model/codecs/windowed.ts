@@ -66,7 +66,7 @@ export function windowedCodec<K>(inner: Codec<K>, sizeMs: number | undefined): C
     },
     encode,
     encodeKey: encode,
-    partitionKey: ({ key }) => inner.encodeKey(key),
+    partitionKey: ({ key }) => inner.partitionKey?.(key) ?? inner.encodeKey(key),
     decode: decodeBy('decode'),
     restore: decodeBy('restore'),
     toJson,
