@@ -1,0 +1,27 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { root } from '../support/process.ts';
+
+const pagesIn = (folder) =>
+  readdirSync(root + folder, { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `${folder}/${name}`);
+const proseOf = (file) => readFileSync(file, 'utf8').replace(/^```.*?^```/gms, '');
+const anchorsOf = (file) =>
+  [...proseOf(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .replace(/\]\(.*?\)/g, '')
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(['README.md', ...pagesIn('docs'), ...pagesIn('examples')])('the links of %s lead somewhere', (page) => {
+  const links = [...proseOf(root + page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const file = path ? join(root, dirname(page), path) : root + page;
+    return !existsSync(file) || (anchor !== '' && !anchorsOf(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
