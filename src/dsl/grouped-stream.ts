@@ -3,17 +3,7 @@ import { CogroupedStream } from './cogrouped-stream.ts';
 import type { Grouping } from './grouping.ts';
 import type { ExpiryOption } from './stores.ts';
 import { Table } from './table.ts';
-import type {
-  Aggregated,
-  Aggregation,
-  AnyCodecs,
-  CodecOption,
-  Codecs,
-  DefaultValue,
-  Fold,
-  StoreOptions,
-  ValueOption,
-} from './types.ts';
+import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, StoreOptions } from './types.ts';
 import { WindowedStream } from './windowed-stream.ts';
 import { planOfWindows, type Windows } from './windows.ts';
 
@@ -47,12 +37,8 @@ export class GroupedStream<K, V, in C extends AnyCodecs = Codecs> {
   }
 
   aggregate<A, Name extends string = never>(
-    options: StoreOptions<Name> & DefaultValue<A, C> & Aggregation<K, NonNullable<V>, A> & ExpiryOption<K, A>,
-  ): Aggregated<K, A, C, Name>;
-  aggregate<A, Name extends string = never>(
-    options: StoreOptions<Name> & ValueOption<A> & Aggregation<K, NonNullable<V>, NoInfer<A>> & ExpiryOption<K, A>,
-  ): Aggregated<K, NonNullable<A>, C, Name>;
-  aggregate(options: object): unknown {
+    options: StoreOptions<Name> & Aggregation<K, NonNullable<V>, A, C> & ExpiryOption<K, NonNullable<A>>,
+  ): Aggregated<K, NonNullable<A>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }
 

@@ -6,18 +6,9 @@ import type { Flow, GivenCodecs } from './flow.ts';
 import { type GroupOptions, group, groupOptions } from './grouping.ts';
 import { Table } from './table.ts';
 import { checkKnowsOldRows } from './table-joins.ts';
-import type {
-  Aggregated,
-  Aggregation,
-  AnyCodecs,
-  Codecs,
-  DefaultValue,
-  Fold,
-  StoreOptions,
-  ValueOption,
-} from './types.ts';
+import type { Aggregated, Aggregation, AnyCodecs, CodecFor, Codecs, Fold, StoreOptions } from './types.ts';
 
-type Retracting<K, V, A> = Aggregation<K, V, A> & {
+type Subtraction<K, V, A> = {
   /** Takes back what `add` did for a row that has since changed or gone. */
   readonly subtract: Fold<K, V, A>;
 };
@@ -45,18 +36,14 @@ export class GroupedTable<K, V, in C extends AnyCodecs = Codecs> {
   reduce<Name extends string = never>(
     add: Fold<K, V, V>,
     subtract: Fold<K, V, V>,
-    options: StoreOptions<Name> & Partial<ValueOption<V>>,
+    options: StoreOptions<Name> & { readonly value?: CodecFor<V> },
   ): Aggregated<K, V, C, Name> {
     return new Table(this.#aggregator.reduce(add, subtract, options));
   }
 
   aggregate<A, Name extends string = never>(
-    options: StoreOptions<Name> & DefaultValue<A, C> & Retracting<K, V, A>,
-  ): Aggregated<K, A, C, Name>;
-  aggregate<A, Name extends string = never>(
-    options: StoreOptions<Name> & ValueOption<A> & Retracting<K, V, NoInfer<A>>,
-  ): Aggregated<K, NonNullable<A>, C, Name>;
-  aggregate(options: object): unknown {
+    options: StoreOptions<Name> & Aggregation<K, V, A, C> & Subtraction<K, V, NoInfer<A>>,
+  ): Aggregated<K, NonNullable<A>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }
 }

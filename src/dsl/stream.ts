@@ -30,6 +30,7 @@ import type {
   CodecOption,
   Codecs,
   Contract,
+  Fitting,
   Joiner,
   Keeping,
   Keyed,
@@ -216,7 +217,7 @@ export class Stream<out K, out V, in C extends AnyCodecs = Codecs, in Entries ex
   /** With a global table: each record meets the row that it refers to, wherever it is. */
   join<RK, R, J>(
     table: GlobalTable<RK, R>,
-    foreignKey: (value: NonNullable<V>, key: K) => NoInfer<RK> | null | undefined,
+    foreignKey: (value: NonNullable<V>, key: K) => Fitting<RK> | null | undefined,
     joiner: Joiner<K, NonNullable<V>, R, J>,
   ): Stream<K, J, Keeping<C, 'key'>>;
   join(other: unknown, ...rest: unknown[]): unknown {
@@ -236,7 +237,7 @@ export class Stream<out K, out V, in C extends AnyCodecs = Codecs, in Entries ex
   ): Joined<K, J, C>;
   leftJoin<RK, R, J>(
     table: GlobalTable<RK, R>,
-    foreignKey: (value: NonNullable<V>, key: K) => NoInfer<RK> | null | undefined,
+    foreignKey: (value: NonNullable<V>, key: K) => Fitting<RK> | null | undefined,
     joiner: Joiner<K, NonNullable<V>, R | null, J>,
   ): Stream<K, J, Keeping<C, 'key'>>;
   leftJoin(other: unknown, ...rest: unknown[]): unknown {

@@ -17,6 +17,7 @@ import type {
   CodecOption,
   Codecs,
   Contract,
+  Fitting,
   Joiner,
   Keeping,
   Keyed,
@@ -76,7 +77,7 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   /** A null deletes the row. */
   mapValues<V2>(mapper: (value: V, key: K) => Sync<V2>): Unwritten<K, V2, C>;
   mapValues<Written = C['value'], Name extends string = never>(
-    mapper: (value: V, key: K) => NoInfer<Written> | null | undefined,
+    mapper: (value: V, key: K) => Fitting<Written> | null | undefined,
     options: MaybeStored<Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   mapValues(mapper: unknown, options?: object): unknown {
@@ -109,14 +110,14 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   join<R, J>(other: Rows<K, R>, joiner: Joiner<K, V, R, J>): Unwritten<K, J, C>;
   join<R, Written = C['value'], Name extends string = never>(
     other: Rows<K, R>,
-    joiner: Joiner<K, V, R, NoInfer<Written> | null>,
+    joiner: Joiner<K, V, R, Fitting<Written> | null>,
     options: MaybeStored<Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   /** On a foreign key: each row meets the other table's row that it refers to. */
   join<RK, R, Written = C['value'], Name extends string = never>(
     other: AnyTable<RK, R>,
-    foreignKey: (value: V, key: K) => NoInfer<RK> | null | undefined,
-    joiner: Joiner<K, V, R, NoInfer<Written> | null>,
+    foreignKey: (value: V, key: K) => Fitting<RK> | null | undefined,
+    joiner: Joiner<K, V, R, Fitting<Written> | null>,
     options: StoreOptions<Name> & NewCodec<'value', Written, C>,
   ): Derived<K, Written, C, Name>;
   join(other: unknown, ...rest: unknown[]): unknown {
@@ -126,14 +127,14 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   leftJoin<R, J>(other: Rows<K, R>, joiner: Joiner<K, V, R | null, J>): Unwritten<K, J, C>;
   leftJoin<R, Written = C['value'], Name extends string = never>(
     other: Rows<K, R>,
-    joiner: Joiner<K, V, R | null, NoInfer<Written> | null>,
+    joiner: Joiner<K, V, R | null, Fitting<Written> | null>,
     options: MaybeStored<Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   /** On a foreign key: each row meets the other table's row that it refers to. */
   leftJoin<RK, R, Written = C['value'], Name extends string = never>(
     other: AnyTable<RK, R>,
-    foreignKey: (value: V, key: K) => NoInfer<RK> | null | undefined,
-    joiner: Joiner<K, V, R | null, NoInfer<Written> | null>,
+    foreignKey: (value: V, key: K) => Fitting<RK> | null | undefined,
+    joiner: Joiner<K, V, R | null, Fitting<Written> | null>,
     options: StoreOptions<Name> & NewCodec<'value', Written, C>,
   ): Derived<K, Written, C, Name>;
   leftJoin(other: unknown, ...rest: unknown[]): unknown {
@@ -143,7 +144,7 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   outerJoin<R, J>(other: AnyTable<K, R>, joiner: Joiner<K, V | null, R | null, J>): Unwritten<K, J, C>;
   outerJoin<R, Written = C['value'], Name extends string = never>(
     other: AnyTable<K, R>,
-    joiner: Joiner<K, V | null, R | null, NoInfer<Written> | null>,
+    joiner: Joiner<K, V | null, R | null, Fitting<Written> | null>,
     options: MaybeStored<Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   outerJoin(other: unknown, ...rest: unknown[]): unknown {

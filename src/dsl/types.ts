@@ -44,13 +44,19 @@ export type Sync<T> = T extends PromiseLike<unknown> ? never : T;
 // biome-ignore lint/suspicious/noConfusingVoidType: it is only ever a callback's result
 export type NotAsync = void | null | boolean | number | string | (object & { readonly then?: undefined });
 
-/** Gives the new aggregate. It may change the old one and return that. */
-export type Fold<K, V, A> = (aggregate: A, value: V, key: K) => NoInfer<A>;
+type Literal = '' | 0 | false | null | [] | Literal[] | { [field: string]: Literal };
 
-export interface Aggregation<K, V, A> {
-  readonly initial: () => A;
-  readonly add: Fold<K, V, A>;
-}
+/** A result whose type a codec gives. Until that is inferred, `Literal` keeps `'open'` from widening to `string`. */
+export type Fitting<T> = NoInfer<T> | (unknown extends NoInfer<T> ? Literal : never);
+
+/** Gives the new aggregate. It may change the old one and return that. */
+export type Fold<K, V, A> = (aggregate: A, value: V, key: K) => Fitting<A>;
+
+/** The aggregate has its codec's type, or else that of `initial`, if the topology's default can write that. */
+export type Aggregation<K, V, A, C extends AnyCodecs> = { readonly add: Fold<K, V, NoInfer<A>> } & (
+  | { readonly value: Codec<A>; readonly initial: () => Fitting<A> }
+  | ({ readonly value?: undefined; readonly initial: () => A } & CodecOption<'value', NoInfer<A>, Knowing<C, never>>)
+);
 
 export type Aggregated<K, A, C extends AnyCodecs, Name extends string> = Table<
   K,
@@ -72,13 +78,6 @@ export type Rows<K, V> = { readonly rows: Keyed<K> & { readonly value: V } };
 export type StoreOptions<Name extends string> =
   | { readonly store: Name; readonly name?: undefined; readonly expose?: boolean }
   | { readonly store?: undefined; readonly name: string; readonly expose?: undefined };
-
-/** Leaves the value's codec to the topology's default, if that can write an `A`. */
-export type DefaultValue<A, C extends AnyCodecs> = [A] extends [C['value']]
-  ? { readonly value?: undefined }
-  : { readonly value: never };
-
-export type ValueOption<V> = { readonly value: Codec<V> };
 
 /** The entries of a contract: what `typed` passes on to handles and clients. */
 export interface TopicEntry<Name extends string = string, K = unknown, V = unknown> {

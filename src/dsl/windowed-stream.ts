@@ -2,17 +2,7 @@ import type { Duration } from '../model/duration.ts';
 import type { Windowed } from '../model/window.ts';
 import type { Aggregator } from './aggregator.ts';
 import { Table } from './table.ts';
-import type {
-  Aggregated,
-  Aggregation,
-  AnyCodecs,
-  CodecOption,
-  Codecs,
-  DefaultValue,
-  Fold,
-  StoreOptions,
-  ValueOption,
-} from './types.ts';
+import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, StoreOptions } from './types.ts';
 import type { Windows } from './windows.ts';
 
 export type WindowedOptions<Name extends string> = StoreOptions<Name> & {
@@ -51,12 +41,8 @@ export class WindowedStream<K, V, in C extends AnyCodecs = Codecs, Kind extends 
   }
 
   aggregate<A, Name extends string = never>(
-    options: WindowedOptions<Name> & DefaultValue<A, C> & Aggregation<K, V, A> & MergeOption<K, A, Kind>,
-  ): Aggregated<Windowed<K>, A, C, Name>;
-  aggregate<A, Name extends string = never>(
-    options: WindowedOptions<Name> & ValueOption<A> & Aggregation<K, V, NoInfer<A>> & MergeOption<K, A, Kind>,
-  ): Aggregated<Windowed<K>, NonNullable<A>, C, Name>;
-  aggregate(options: object): unknown {
+    options: WindowedOptions<Name> & Aggregation<K, V, A, C> & MergeOption<K, A, Kind>,
+  ): Aggregated<Windowed<K>, NonNullable<A>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }
 }

@@ -17,6 +17,23 @@ expectTypeOf(seen(raw)).toEqualTypeOf<[bigint | null, Uint8Array | null]>();
 const total = { store: 'total', value: codec.int32(), initial: () => 0 };
 const text = { key: codec.string(), value: codec.string() };
 
+// A literal keeps its type where a codec asks for it.
+type Tab = { state: 'open' | 'shut'; range: [number, number]; items: string[] };
+const tabs = byCustomer.aggregate({
+  store: 'tabs',
+  value: codec.json<Tab>(),
+  initial: () => ({ state: 'open', range: [0, 0], items: [] }),
+  add: (tab) => ({ ...tab, state: 'shut' }),
+});
+expectTypeOf(seen(tabs)).toEqualTypeOf<[string, Tab]>();
+const state = { store: 'state', value: codec.json<Tab['state']>() };
+tabs.mapValues((tab) => (tab.items.length > 0 ? 'open' : 'shut'), state);
+tabs.join(spend, (_, { total }) => (total > 0 ? 'open' : 'shut'), state);
+// @ts-expect-error No such state.
+tabs.mapValues(() => 'ajar', state);
+// @ts-expect-error
+byCustomer.aggregate({ ...state, initial: () => 'ajar', add: (state) => state });
+
 // Wrong callbacks.
 // @ts-expect-error An order has no such field.
 orders.filter((order) => order.dollars > 0);
@@ -73,8 +90,13 @@ byCustomer.count({});
 const words = topology('words', text).stream('words');
 expectTypeOf(seen(words)).toEqualTypeOf<[string | null, string]>();
 words.map((word) => ({ key: word, value: word })).to('out');
-words.groupBy((word) => word).aggregate({ store: 'all', initial: (): string => '', add: (all, word) => all + word });
+words.groupBy((word) => word).aggregate({ store: 'all', initial: () => '', add: (all, word) => all + word });
 // @ts-expect-error The default writes strings.
 words.mapValues((word) => word.length).to('out');
 // @ts-expect-error The default writes strings.
 words.groupBy((word) => word.length);
+// @ts-expect-error The default writes strings.
+words.groupByKey().aggregate({ store: 'count', initial: () => 0, add: (count) => count + 1 });
+const anyJson = topology('any', { key: codec.string(), value: codec.json() }).stream('any').groupByKey();
+const tally = anyJson.aggregate({ store: 'tally', initial: () => ({ n: 0 }), add: ({ n }) => ({ n: n + 1 }) });
+expectTypeOf(seen(tally)).toEqualTypeOf<[string, { n: number }]>();
