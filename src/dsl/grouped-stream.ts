@@ -3,7 +3,7 @@ import { CogroupedStream } from './cogrouped-stream.ts';
 import type { Grouping } from './grouping.ts';
 import type { ExpiryOption } from './stores.ts';
 import { Table } from './table.ts';
-import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, StoreOptions } from './types.ts';
+import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, Or, StoreOptions } from './types.ts';
 import { WindowedStream } from './windowed-stream.ts';
 import { planOfWindows, type Windows } from './windows.ts';
 
@@ -36,9 +36,9 @@ export class GroupedStream<K, V, in C extends AnyCodecs = Codecs> {
     return new Table(this.#aggregator.reduce(add, undefined, options));
   }
 
-  aggregate<A, Name extends string = never>(
-    options: StoreOptions<Name> & Aggregation<K, NonNullable<V>, A, C> & ExpiryOption<K, NonNullable<A>>,
-  ): Aggregated<K, NonNullable<A>, C, Name> {
+  aggregate<A = never, I = never, Name extends string = never>(
+    options: StoreOptions<Name> & Aggregation<K, NonNullable<V>, A, I, C> & ExpiryOption<K, NonNullable<Or<A, I>>>,
+  ): Aggregated<K, NonNullable<Or<A, I>>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }
 

@@ -6,7 +6,7 @@ import type { Flow, GivenCodecs } from './flow.ts';
 import { type GroupOptions, group, groupOptions } from './grouping.ts';
 import { Table } from './table.ts';
 import { checkKnowsOldRows } from './table-joins.ts';
-import type { Aggregated, Aggregation, AnyCodecs, CodecFor, Codecs, Fold, StoreOptions } from './types.ts';
+import type { Aggregated, Aggregation, AnyCodecs, CodecFor, Codecs, Fold, Or, StoreOptions } from './types.ts';
 
 type Subtraction<K, V, A> = {
   /** Takes back what `add` did for a row that has since changed or gone. */
@@ -41,9 +41,9 @@ export class GroupedTable<K, V, in C extends AnyCodecs = Codecs> {
     return new Table(this.#aggregator.reduce(add, subtract, options));
   }
 
-  aggregate<A, Name extends string = never>(
-    options: StoreOptions<Name> & Aggregation<K, V, A, C> & Subtraction<K, V, NoInfer<A>>,
-  ): Aggregated<K, NonNullable<A>, C, Name> {
+  aggregate<A = never, I = never, Name extends string = never>(
+    options: StoreOptions<Name> & Aggregation<K, V, A, I, C> & Subtraction<K, V, NoInfer<Or<A, I>>>,
+  ): Aggregated<K, NonNullable<Or<A, I>>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }
 }

@@ -39,6 +39,7 @@ import type {
   NewCodec,
   NotAsync,
   OptionsArgument,
+  Or,
   Rows,
   StoreOptions,
   Sync,
@@ -56,7 +57,6 @@ type KeyedCodecs<K, V, C extends AnyCodecs> = 'key' extends C['known']
   ? { key?: CodecFor<K>; value?: CodecFor<V> }
   : BothCodecs<K, V, C>;
 type Both<C extends AnyCodecs> = Knowing<C, 'key' | 'value'>;
-type Or<Given, Otherwise> = [Given] extends [never] ? Otherwise : Given;
 type KnownIf<Given, Part> = [Given] extends [never] ? never : Part;
 
 type Events<K, V, C extends AnyCodecs> = {

@@ -52,10 +52,14 @@ export type Fitting<T> = NoInfer<T> | (unknown extends NoInfer<T> ? Literal : ne
 /** Gives the new aggregate. It may change the old one and return that. */
 export type Fold<K, V, A> = (aggregate: A, value: V, key: K) => Fitting<A>;
 
-/** The aggregate has its codec's type, or else that of `initial`, if the topology's default can write that. */
-export type Aggregation<K, V, A, C extends AnyCodecs> = { readonly add: Fold<K, V, NoInfer<A>> } & (
+export type Or<Given, Otherwise> = [Given] extends [never] ? Otherwise : Given;
+
+/** The aggregate has its codec's type `A`, or else the type `I` of `initial`, if the default codec can write that. */
+export type Aggregation<K, V, A, I, C extends AnyCodecs> = { readonly add: Fold<K, V, NoInfer<Or<A, I>>> } & (
   | { readonly value: Codec<A>; readonly initial: () => Fitting<A> }
-  | ({ readonly value?: undefined; readonly initial: () => A } & CodecOption<'value', NoInfer<A>, Knowing<C, never>>)
+  | ({ readonly value?: undefined; readonly initial: () => I } & ([I] extends [C['value']]
+      ? unknown
+      : { readonly value: never }))
 );
 
 export type Aggregated<K, A, C extends AnyCodecs, Name extends string> = Table<

@@ -2,7 +2,7 @@ import type { Duration } from '../model/duration.ts';
 import type { Windowed } from '../model/window.ts';
 import type { Aggregator } from './aggregator.ts';
 import { Table } from './table.ts';
-import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, StoreOptions } from './types.ts';
+import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, Or, StoreOptions } from './types.ts';
 import type { Windows } from './windows.ts';
 
 export type WindowedOptions<Name extends string> = StoreOptions<Name> & {
@@ -40,9 +40,9 @@ export class WindowedStream<K, V, in C extends AnyCodecs = Codecs, Kind extends 
     return new Table(this.#aggregator.reduce(add, undefined, options));
   }
 
-  aggregate<A, Name extends string = never>(
-    options: WindowedOptions<Name> & Aggregation<K, V, A, C> & MergeOption<K, A, Kind>,
-  ): Aggregated<Windowed<K>, NonNullable<A>, C, Name> {
+  aggregate<A = never, I = never, Name extends string = never>(
+    options: WindowedOptions<Name> & Aggregation<K, V, A, I, C> & MergeOption<K, Or<A, I>, Kind>,
+  ): Aggregated<Windowed<K>, NonNullable<Or<A, I>>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }
 }

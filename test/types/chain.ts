@@ -34,6 +34,9 @@ tabs.mapValues(() => 'ajar', state);
 // @ts-expect-error
 byCustomer.aggregate({ ...state, initial: () => 'ajar', add: (state) => state });
 
+// @ts-expect-error It lacks fields.
+byCustomer.aggregate({ store: 'tabs', value: codec.json<Tab>(), initial: () => ({}), add: (tab) => tab });
+
 // Wrong callbacks.
 // @ts-expect-error An order has no such field.
 orders.filter((order) => order.dollars > 0);
