@@ -7,7 +7,7 @@ import { freePorts, javaOptions } from '../support/kafka-cluster.ts';
 import { freePort, root, spawnProgram } from '../support/process.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { getJson } from './app-folder.ts';
-import { airportCodes, recount, scanAll } from './flights.ts';
+import { expectRecount, recount } from './flights.ts';
 
 test('without Java, the cluster script says so and starts nothing', async () => {
   const args = ['--import', 'tsx', 'scripts/cluster.ts', '--state-dir', tempDir()];
@@ -53,13 +53,13 @@ describeKafkaTools('npm run cluster', () => {
       const answers = await ask(url);
       expect(answers).toMatchObject(expected);
       expect(new Set(answers.map(({ servedBy }) => servedBy))).toEqual(new Set(urls));
-      expect((await scanAll(url, 'airports', 1000)).map(({ key }) => key)).toEqual(airportCodes());
+      await expectRecount(url);
     }
 
     process.kill(Number(victim), 'SIGKILL');
     await npm.printed('stdout', /Instance 3 ended with SIGKILL. To bring it back/);
     await expect.poll(hosts, { interval: 250 }).toEqual(new Set(urls.slice(0, 2)));
-    for (const url of urls.slice(0, 2)) expect(await scanAll(url, 'delays-by-origin', 37)).toEqual(expected);
+    for (const url of urls.slice(0, 2)) await expectRecount(url);
 
     expect(await npm.kill('SIGINT')).toMatchObject({ status: 0 });
     for (const at of [0, 1, 3]) await requireFreePort(port + at, '--port');

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort, root, spawnProgram } from '../support/process.ts';
+import { freePort, root, spawnInstance, spawnProgram } from '../support/process.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { getJson } from './app-folder.ts';
-import { airportCodes, recount, scanAll } from './flights.ts';
+import { airportsFile, expectRecount, flightsFile, recount } from './flights.ts';
 
-test('npm start agrees with a recount of the files, also when started again', async () => {
+test('npm start agrees with a recount of the files, also when started again', { timeout: 120_000 }, async () => {
   const expected = recount();
   const stateDir = tempDir();
   for (const signal of ['SIGTERM', 'SIGINT']) {
@@ -18,15 +18,29 @@ test('npm start agrees with a recount of the files, also when started again', as
     expect(await getJson(`${url}/stores/delays-by-origin/ORD`)).toMatchObject(
       expected.find(({ key }) => key === 'ORD'),
     );
-    expect(await scanAll(url, 'delays-by-origin', 37)).toEqual(expected);
-    const airports = await scanAll(url, 'airports', 1000);
-    expect(airports.map(({ key }) => key)).toEqual(airportCodes());
-    const airport = (code) => airports.find(({ key }) => key === code).value;
-    expect(airport('0E8')).toMatchObject({ iata: '0E8', name: 'Crownpoint', latitude: 35.71765889 });
-    expect(airport('DBN').name).toBe('W. H. "Bud" Barron');
-    expect(airport('YAP').city).toBe('NA');
+    await expectRecount(url);
+    const airport = async (code) => (await getJson(`${url}/stores/airports/${code}`)).value;
+    expect(await airport('0E8')).toMatchObject({ iata: '0E8', name: 'Crownpoint', latitude: 35.71765889 });
+    expect((await airport('DBN')).name).toBe('W. H. "Bud" Barron');
+    expect((await airport('YAP')).city).toBe('NA');
 
     expect(await npm.kill(signal)).toMatchObject({ status: 0 });
     await expect(fetch(`${url}/healthz`)).rejects.toThrow();
+  }
+});
+
+const loads = { flights: `flights=${flightsFile}`, airports: `airports=${airportsFile}#iata` };
+
+test.each([
+  ['flights', 'airports'],
+  ['airports', 'flights'],
+])('it also agrees when the %s are processed before the %s arrive', async (first, second) => {
+  const stateDir = tempDir();
+  for (const topic of [first, second]) {
+    const args = ['--state-dir', stateDir, '--load', loads[topic]];
+    const instance = await spawnInstance(`${root}examples/flights/app.ts`, args);
+    await instance.ready;
+    if (topic === second) await expectRecount(instance.url);
+    await instance.kill();
   }
 });

@@ -1,12 +1,17 @@
 import { readFileSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { expect } from 'vitest';
 import { root } from '../support/process.ts';
 import { getJson } from './app-folder.ts';
 
-const data = `${root}node_modules/vega-datasets/data`;
+export const flightsFile = `${root}node_modules/vega-datasets/data/flights-20k.json`;
+export const airportsFile = `${root}node_modules/vega-datasets/data/airports.csv`;
+
+const flights = JSON.parse(readFileSync(flightsFile, 'utf8'));
+const airports = parse(readFileSync(airportsFile), { columns: true });
 
 /** What `delays-by-origin` must hold, in key order, worked out without Stillwell. */
 export function recount() {
-  const flights = JSON.parse(readFileSync(`${data}/flights-20k.json`, 'utf8'));
   return [...new Set(flights.map((flight) => flight.origin))].sort().map((key) => {
     const delays = flights.filter((flight) => flight.origin === key).map((flight) => flight.delay);
     const totalDelay = delays.reduce((sum, delay) => sum + delay);
@@ -14,16 +19,38 @@ export function recount() {
   });
 }
 
-export function airportCodes() {
-  const [, ...lines] = readFileSync(`${data}/airports.csv`, 'utf8').trim().split('\n');
-  return lines.map((line) => line.split(',')[0]).sort();
+function recountDays() {
+  const counts = {};
+  for (const { origin, date } of flights) {
+    const id = `${origin}/${date.slice(0, 10)}`;
+    counts[id] = (counts[id] ?? 0) + 1;
+  }
+  return Object.keys(counts)
+    .sort()
+    .map((id) => {
+      const [key, year, month, day] = id.split('/');
+      return { key, start: Date.UTC(year, month - 1, day), value: counts[id] };
+    });
 }
 
-export async function scanAll(url: string, store: string, limit: number) {
+/** Compares every store, as an instance serves it, with the files. */
+export async function expectRecount(url: string) {
+  const delays = recount();
+  const punctuality = delays.map(({ key, value: { flights, totalDelay } }) => {
+    const { name, state } = airports.find(({ iata }) => iata === key);
+    return { key, value: { name, state, flights, averageDelay: totalDelay / flights } };
+  });
+  expect(await scanAll(url, 'delays-by-origin', 37)).toEqual(delays);
+  expect(await scanAll(url, 'punctuality', 100)).toEqual(punctuality);
+  expect(await scanAll(url, 'daily-flights', 2000)).toEqual(recountDays());
+  expect((await scanAll(url, 'airports', 1000)).map(({ key }) => key)).toEqual(airports.map(({ iata }) => iata).sort());
+}
+
+async function scanAll(url: string, store: string, limit: number) {
   const rows = [];
   for (let cursor = ''; ; ) {
-    const page = await getJson(`${url}/stores/${store}?limit=${limit}${cursor}`);
-    rows.push(...page.rows.map(({ key, value }) => ({ key, value })));
+    const page = await getJson(`${url}/stores/${store}?timeout=60s&limit=${limit}${cursor}`);
+    rows.push(...page.rows.map(({ key, window, value }) => ({ key, start: window?.start, value })));
     if (page.next === null) return rows;
     cursor = `&cursor=${encodeURIComponent(page.next)}`;
   }
