@@ -29,7 +29,10 @@ export interface StoreStamp {
 export interface DurableStore extends RowSource {
   /** Undefined until the first write. */
   readonly stamp: StoreStamp | undefined;
-  /** Writes rows, tombstones and the stamp atomically. One write at a time. */
+  /**
+   * Writes rows and tombstones, and the stamp last; one write at a time. A crash may leave some rows ahead of the
+   * stamp, which a replay from there sets right. A store's first write is atomic, so rows never lack a stamp.
+   */
   write(rows: ReadonlyMap<StoreKey, Row>, stamp: StoreStamp): Promise<void>;
   close(): Promise<void>;
 }

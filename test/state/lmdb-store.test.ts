@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -35,6 +35,24 @@ test.each([
   const reopened = open(textual, path);
   expect(reopened.stamp).toEqual(stampAt(99));
   expect([...reopened.range(everything)]).toEqual(within(model, everything));
+});
+
+test('a write all over a large store copies only some of its pages at a time, and shows its stamp last', async () => {
+  const path = tempDir();
+  const store = open(true, path);
+  const keys = Array.from({ length: 20_000 }, (_, n) => String(n).padStart(5, '0'));
+  const rowsOf = (letter) => new Map(keys.map((key) => [key, { value: letter.repeat(3000), timestamp: 0 }]));
+  const fileBytes = () => statSync(join(path, 'data.mdb')).size;
+  await store.write(rowsOf('a'), stampAt(1));
+  const bytesBefore = fileBytes();
+  const seen = new Set();
+  const look = () =>
+    seen.add(`${store.get(keys[0]).value[0]} ${store.get(keys.at(-1)).value[0]} ${store.stamp.offset}`);
+  const looking = setInterval(look);
+  await store.write(rowsOf('b'), stampAt(2)).finally(() => clearInterval(looking));
+  look();
+  expect([...seen].filter((state) => state !== 'b b 1')).toEqual(['a a 1', 'b a 1', 'b b 2']);
+  expect(fileBytes()).toBeLessThan(1.7 * bytesBefore);
 });
 
 test('holds many of the longest keys, and takes bounds just past them', async () => {

@@ -12,6 +12,8 @@ import { afterAllKeys, decodeRow, encodeRow, keyEncoder } from './row-format.ts'
 const pageBytes = 16_384;
 const lockFileBytes = 16 * 1024;
 const rowsPerTurn = 4096;
+/** LMDB copies each page that a transaction changes into memory, and keeps that memory for the next. */
+const pagesPerTransaction = 512;
 
 /** One partition of one store, in an LMDB environment of its own. */
 export class LmdbStore implements DurableStore {
@@ -77,14 +79,19 @@ export class LmdbStore implements DurableStore {
       if (values.push(encodeRow(rows.get(key) as Row)) % rowsPerTurn === 0) await setImmediate();
     }
     try {
-      await this.#root.batch(() => {
-        keys.forEach((key, index) => {
-          const value = values[index];
-          if (value) this.#rows.put(key, value);
-          else this.#rows.remove(key);
+      const rowsPerTransaction = this.#rowsPerTransaction(keys.length);
+      let at = 0;
+      do {
+        const end = Math.min(at + rowsPerTransaction, keys.length);
+        await this.#root.batch(() => {
+          for (; at < end; at++) {
+            const value = values[at];
+            if (value) this.#rows.put(keys[at] as StoreKey, value);
+            else this.#rows.remove(keys[at] as StoreKey);
+          }
+          if (end === keys.length) this.#meta.put('stamp', stamp);
         });
-        this.#meta.put('stamp', stamp);
-      });
+      } while (at < keys.length);
     } catch (error) {
       const { commitError } = error as { commitError?: Promise<never> };
       throw this.#failure((await commitError?.catch((cause: unknown) => cause)) ?? error);
@@ -94,6 +101,12 @@ export class LmdbStore implements DurableStore {
 
   close(): Promise<void> {
     return this.#root.close();
+  }
+
+  /** Rows that are spread over a large store each change a page of their own. */
+  #rowsPerTransaction(rows: number): number {
+    const { treeLeafPageCount } = this.#rows.getStats() as { treeLeafPageCount: number };
+    return treeLeafPageCount === 0 ? rows : Math.ceil(pagesPerTransaction * Math.max(1, rows / treeLeafPageCount));
   }
 
   #failure(cause: unknown): StillwellError {
