@@ -4,7 +4,7 @@ import { workloadNames } from './workloads.ts';
 
 // Shows how time per record and memory change when an operator holds ten times as much. Linux only.
 
-const sizes = [100_000, 1_000_000];
+const sizes = [50_000, 500_000];
 const runOne = fileURLToPath(new URL('run-one.ts', import.meta.url));
 const wanted = process.argv.slice(2);
 

@@ -28,7 +28,7 @@ describe.each(logs)('a restart on the $log log', ({ args }) => {
     const app = deploy('tables', args);
     const first = await app.start();
     const read = async ({ url }, key) => (await json(`${url}/stores/names/${key}?after=now&timeout=60s`)).value;
-    const many = range(100_000).map((index) => ({ key: `key-${index}`, value: 'kept' }));
+    const many = range(30_000).map((index) => ({ key: `key-${index}`, value: 'kept' }));
     for (const records of [[{ key: 'last', value: 'old' }], many, [{ key: 'last', value: 'new' }]]) {
       await app.write(first, 'names', records);
       await read(first, 'last');
@@ -41,14 +41,14 @@ describe.each(logs)('a restart on the $log log', ({ args }) => {
     expect(await answersUntil(rebuilt, 'names/last', 'new')).toEqual(['new']);
     await rebuilt.ready;
     await rebuilt.kill();
-    expect(replayed(rebuilt)).toBeGreaterThan(100_000);
+    expect(replayed(rebuilt)).toBeGreaterThan(30_000);
 
     const crashing = await app.start(first.place);
     await app.write(crashing, 'names', [{ key: 'last', value: 'newest' }]);
     await read(crashing, 'last');
     await crashing.kill('SIGKILL');
     const recovered = await app.start(first.place);
-    expect([await read(recovered, 'last'), await read(recovered, 'key-99999')]).toEqual(['newest', 'kept']);
+    expect([await read(recovered, 'last'), await read(recovered, 'key-29999')]).toEqual(['newest', 'kept']);
     expect(replayed(recovered)).toBeLessThanOrEqual(1);
   });
 

@@ -13,8 +13,8 @@ import { comparable, vectors } from './compare.ts';
 
 const inject = faultInjection();
 
-/** `npm run test:vectors` takes them all. Otherwise each scenario gets two of its long cases. */
-const chosen = process.env.STILLWELL_TEST_VECTORS === 'all' ? vectors : vectors.filter(({ id }) => /\/[47]$/.test(id));
+/** `npm run test:vectors` takes them all. Otherwise each scenario gets one of its long cases. */
+const chosen = process.env.STILLWELL_TEST_VECTORS === 'all' ? vectors : vectors.filter(({ id }) => id.endsWith('/7'));
 
 /** Cuts the inputs into writes. Two topics have no order between them, so a write holds one topic's. */
 function writesOf(inputs, random) {
