@@ -32,13 +32,10 @@ export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadO
   const wanted: Wanted[] = options.after.includes('now') ? [offsets, 'now'] : [offsets];
   const inputs = store.kind === 'global' ? [store.changelog] : store.inputs;
   const timeUp = new AbortController();
-  let cause = 'the log did not answer';
-  const timer = setTimeout(
-    () => timeUp.abort(new StillwellError('UNAVAILABLE', `${cause}; try again, or pass a longer timeout`)),
-    Math.max(timeoutMs, barrierMsMin),
-  );
+  let lagging: PartitionOffset | undefined;
+  const timer = setTimeout(() => timeUp.abort(timedOut(runtime, lagging)), Math.max(timeoutMs, barrierMsMin));
   const onLag = (behind: PartitionOffset): void => {
-    cause = describeLag(behind);
+    lagging = behind;
     runtime.hurry();
   };
   try {
@@ -49,6 +46,18 @@ export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadO
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** No wait helps where the task that lags has stopped. Only the instance that runs it knows that. */
+function timedOut({ tasks }: Runtime, behind: PartitionOffset | undefined): StillwellError {
+  const reader = [...tasks.values()].find(
+    ({ partition, subtopology }) =>
+      partition === behind?.partition && subtopology.inputs.some(({ topic }) => topic === behind.topic),
+  );
+  const cause = behind === undefined ? 'the log did not answer' : describeLag(behind);
+  const stopped = reader?.task?.stopped;
+  const remedy = stopped === undefined ? 'try again, or pass a longer timeout' : stopped.message;
+  return new StillwellError('UNAVAILABLE', `${cause}; ${remedy}`);
 }
 
 function offsetsOf({ env: { plan, log, layout } }: Runtime, position: string): PartitionOffset[] {

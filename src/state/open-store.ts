@@ -2,7 +2,7 @@ import type { AnyCodec, Codec, StoreKey } from '../model/codec.ts';
 import { copierFor } from '../model/copy.ts';
 import { DataError, StillwellError } from '../model/errors.ts';
 import type { Row } from '../model/record.ts';
-import { keyError } from '../model/store-key.ts';
+import { describeRefusal, keyError } from '../model/store-key.ts';
 import { overlay } from './overlay.ts';
 import type { Entry, KeyRange, RowSource } from './row-source.ts';
 import { SortedMap } from './sorted-map.ts';
@@ -239,7 +239,7 @@ export class OpenStore<V> {
       return { value: encoded, timestamp };
     } catch (cause) {
       if (!(cause instanceof DataError)) throw cause;
-      throw new StillwellError('INVALID_DATA', `store ${name} cannot hold the value: ${cause.message}`, { cause });
+      throw new StillwellError('INVALID_DATA', `for store ${name}, ${describeRefusal('value', cause)}`, { cause });
     }
   }
 }

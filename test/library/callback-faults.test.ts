@@ -60,6 +60,21 @@ describe.each(logKinds)('callbacks that fail on the %s log', (kind) => {
     },
   );
 
+  test('a read that waits for a stopped task upstream is told why it waits in vain', async () => {
+    const site = appSite(kind);
+    const app = topology(site.id, { key: codec.string(), value: codec.json() });
+    app.stream(site.topic('in'), { partitions: 1 }).groupBy(throwing).count({ store: 'counts' });
+    const handle = await site.start(app);
+    await handle.produce(site.topic('in'), [{ key: 'a', value: 1 }]);
+    await expect.poll(() => site.logged('a task stopped')).toHaveLength(1);
+    const failure = () =>
+      handle
+        .store('counts')
+        .get('a', { after: 'now', timeout: 300 })
+        .catch(({ code, message }) => `${code} ${message}`);
+    await expect.poll(failure).toMatch(/^UNAVAILABLE .*stopped at .*:0:0: .*negative; mend the app/);
+  });
+
   test.each([
     { share: 'rare', oneIn: 900 },
     { share: 'very many', oneIn: 3 },

@@ -77,7 +77,7 @@ test.each([
 test.each(['soon', 1.5, -1, Number.NaN, new Date(5)])('%s is no time to expire at', (time) => {
   const run = (onError) => drive((app) => app.table('in', { expiry: { at: () => time }, onError })).send('in', 'a=1');
   expect(run('dead-letter')).toBe('dead:INVALID_TIMESTAMP@0');
-  expect(() => run('stop')).toThrow(failing('INVALID_TIMESTAMP', /whole epoch milliseconds/));
+  expect(() => run('stop')).toThrow(failing('INVALID_TIMESTAMP', /expiry time is .* whole epoch milliseconds/));
 });
 
 test('a table has just the rows whose time has not come, and a timer for each', () => {

@@ -72,10 +72,8 @@ export class ExpiringRows implements TableRows {
     const nowMs = this.#clock ? timestamp : this.#context.nowMs;
     const given = value === null ? null : settled(this.#expiry.deadline(value, key, nowMs), 'expiry');
     this.#rows.write(cell, value, timestamp);
-    this.#arm(
-      cell.key,
-      given == null ? null : checkTimestamp(typeof given === 'number' ? Math.min(given, timestampMax) : given),
-    );
+    const deadline = typeof given === 'number' ? Math.min(given, timestampMax) : given;
+    this.#arm(cell.key, deadline == null ? null : checkTimestamp(deadline, "the row's expiry time"));
   }
 
   get #now(): number {
