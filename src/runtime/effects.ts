@@ -2,7 +2,7 @@ import { callOf, effectError } from '../engine/operators/effect.ts';
 import type { Task } from '../engine/task.ts';
 import type { StoreKey } from '../model/codec.ts';
 import { storeKeyOfBytes } from '../model/codecs/store-key.ts';
-import { messageOf, type StillwellError } from '../model/errors.ts';
+import { messageOf, StillwellError } from '../model/errors.ts';
 import { bytesOf } from '../model/payload.ts';
 import type { Row } from '../model/record.ts';
 import type { EffectNode } from '../plan/nodes.ts';
@@ -19,6 +19,7 @@ export interface EffectHooks {
   readonly changed: Pulse;
   readonly isActive: (hosted: HostedTask) => boolean;
   readonly wake: (hosted: HostedTask) => void;
+  readonly stop: (hosted: HostedTask, task: Task, error: StillwellError) => void;
 }
 
 /** One effect on one run of a task. */
@@ -74,8 +75,8 @@ export class Effects {
     for (let from = ''; !signal.aborted; await this.#hooks.changed.wait()) {
       for (const [id, row] of rows.range({ from, below: null, reverse: false })) {
         if (held >= node.pendingMax) break;
-        const { key } = callOf(node, row);
-        const name = key === null ? `-${id}` : `+${storeKeyOfBytes(bytesOf(node.key.encodeKey(key)))}`;
+        const name = lineOf(node, id, row);
+        if (name instanceof StillwellError) return this.#hooks.stop(queue.hosted, queue.task, name);
         const line = lines.get(name) ?? new Set();
         line.add(id);
         held++;
@@ -130,5 +131,18 @@ export class Effects {
 
   #background(work: Promise<void>, signal: AbortSignal): void {
     work.catch((error: unknown) => (signal.aborted ? undefined : this.#env.fail(error)));
+  }
+}
+
+/** The line that a queued call joins, or why the app's codecs cannot read it. */
+function lineOf(node: EffectNode, id: StoreKey, row: Row): string | StillwellError {
+  try {
+    const { key } = callOf(node, row);
+    return key === null ? `-${id}` : `+${storeKeyOfBytes(bytesOf(node.key.encodeKey(key)))}`;
+  } catch (cause) {
+    const reason = `effect ${node.stores[0].name} cannot read a call that it had queued: ${messageOf(cause)}`;
+    return new StillwellError('STATE_MISMATCH', `${reason}; change its codecs back until the queue is empty`, {
+      cause,
+    });
   }
 }

@@ -71,6 +71,7 @@ export class Runtime {
       changed: this.changed,
       isActive: (hosted) => this.isActive(hosted),
       wake: (hosted) => this.#pump.wake(hosted),
+      stop: (hosted, task, error) => this.#pump.stop(hosted, task, error),
     });
     this.#committer = new Committer(
       env,
