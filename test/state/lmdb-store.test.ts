@@ -48,6 +48,7 @@ test('a write all over a large store copies only some of its pages at a time, an
   const seen = new Set();
   const look = () =>
     seen.add(`${store.get(keys[0]).value[0]} ${store.get(keys.at(-1)).value[0]} ${store.stamp.offset}`);
+  look();
   const looking = setInterval(look);
   await store.write(rowsOf('b'), stampAt(2)).finally(() => clearInterval(looking));
   look();
