@@ -1,6 +1,7 @@
 import type { TopicInfo } from '../log/log.ts';
 import { type Header, noHeaders } from '../model/record.ts';
 import { type Place, RecordInfo } from '../model/record-info.ts';
+import type { Node } from '../plan/nodes.ts';
 import type { Plan, StorePlan, Subtopology } from '../plan/plan.ts';
 import type { StoreSpec } from '../plan/stores.ts';
 import { OpenStore } from '../state/open-store.ts';
@@ -42,6 +43,8 @@ export class Context {
   readonly saveables: Saveable[];
   /** The task takes no input while one of these says that it is full. */
   readonly gates: (() => boolean)[] = [];
+  /** For an operator that can emit what is older than its input: given that one's time, the oldest still to come. */
+  readonly delays = new Map<Node, (time: number) => number>();
   readonly #shared = new Map<string, unknown>();
   nowMs: number;
   /** Those of the record being processed. */

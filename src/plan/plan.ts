@@ -76,7 +76,7 @@ export interface Plan {
   /** Those whose names are fixed. */
   readonly sinks: readonly string[];
   readonly onCallbackError: ErrorPolicy;
-  /** How long stream time waits for a lagging upstream task that sends no mark. */
+  /** How long stream time waits for a lagging upstream task whose time stands still. */
   readonly upstreamTimeoutMs: number;
   readonly topics: { readonly checkpoints: string; readonly deadLetters: string; readonly receipts: string };
 }

@@ -33,6 +33,20 @@ const paths = {
       .repartition({ name: 'via', partitions: 2 })
       .filter(() => true)
       .groupBy((value) => value, { partitions: 3 }),
+  'a processor that sets timestamps back': (stream) =>
+    stream
+      .processValues({
+        process: (value, _, { record, forward }) => forward({ value, timestamp: Math.floor(record.timestamp / 2) }),
+      })
+      .groupBy((value) => value),
+  'a join that holds its records back': (stream) =>
+    stream
+      .leftJoin(
+        stream.filter(() => false),
+        (value) => value,
+        { name: 'join', within: 30 },
+      )
+      .groupBy((value) => value),
   'a detour': (stream) => stream.groupByKey(),
 };
 
@@ -46,7 +60,8 @@ describe.each(logKinds)('on the %s log', (kind) => {
     paths[path](app.stream(site.topic('in')))
       .windowedBy(tens)
       .count(forever);
-    expect(await counted(await site.start(app))).toBe(records.length);
+    const stillWaiting = path.includes('join') ? records.filter(({ timestamp }) => timestamp + 30 >= 299) : [];
+    expect(await counted(await site.start(app))).toBe(records.length - stillWaiting.length);
     expect(site.logged('too late')).toEqual([]);
   });
 
@@ -69,6 +84,44 @@ describe.each(logKinds)('on the %s log', (kind) => {
     await expect.poll(() => faults.read(site.topic('out'))).toHaveLength(29);
     expect(site.logged('stalled')).toEqual([]);
   });
+
+  test.each([
+    { upstreamTimeout: '1h', stalled: 0, timeOf: (n) => 300 + n },
+    { upstreamTimeout: '1500ms', stalled: 1, timeOf: () => 0 },
+  ])(
+    'nor does a busy one that writes nothing, even if its time stands still ($stalled)',
+    async ({ upstreamTimeout, stalled, timeOf }) => {
+      const faults = inject();
+      const site = appSite(kind);
+      const app = topology(site.id, { ...text, upstreamTimeout });
+      app
+        .stream(site.topic('in'), { partitions: 2, writable: true })
+        .processValues({ process: (value, _, { forward }) => (value === 'a' ? forward({ value }) : undefined) })
+        .groupBy((value) => value)
+        .windowedBy(tens)
+        .count({ ...forever, emit: 'close' })
+        .toStream()
+        .to(site.topic('out'));
+      const handle = await site.start(app);
+      // The downstream task is told that more is always waiting, as it is under steady input.
+      const { log } = faults.runtimes()[0].env;
+      const ranges = log.ranges.bind(log);
+      log.ranges = async (places) =>
+        (await ranges(places)).map((range, at) =>
+          places[at].topic === site.topic('in') && places[at].partition === 1
+            ? { ...range, end: range.end + 1 }
+            : range,
+        );
+      const hits = backlog(() => null, [0]).map((record) => ({ ...record, value: 'a' }));
+      let n = 0;
+      const dropped = () => ({ key: null, value: 'dropped', timestamp: timeOf(n++), partition: 1 });
+      await handle.produce(site.topic('in'), [dropped(), ...hits]);
+      await expect
+        .poll(() => handle.produce(site.topic('in'), [dropped()]).then(() => faults.read(site.topic('out'))))
+        .toHaveLength(29);
+      expect(Math.min(site.logged('stalled').length, 1)).toBe(stalled);
+    },
+  );
 
   test('a dead upstream holds them open until the timeout, and is then reported', async () => {
     const faults = inject();

@@ -26,6 +26,7 @@ export function lookupJoin(node: LookupJoinNode, context: Context, lookup: Looku
       return { emit: join, codecs, key, value, timestamp, headers: headers as Header[] };
     },
   );
+  context.delays.set(node, (time) => Math.min(time, waiting.firstTime));
   const [copyKey, copyValue] = [copierFor(codecs.key), copierFor(codecs.value)];
   return (key, value, timestamp) => {
     if (value === null || key === null) return join(key, value, timestamp);

@@ -27,6 +27,9 @@ export function process(node: ProcessNode, context: Context, emit: Emit): Emit {
     node.storeNames.map((name, at) => [name, processorStore(context, node.stores[at] as StoreSpec, call)]),
   );
 
+  // What it will do to timestamps cannot be known, so marks take it to go on as it last did.
+  const shift = context.registers.get(`shift:${node.name ?? context.setup.subtopology.nodes.indexOf(node)}`, 0);
+  context.delays.set(node, (time) => time + shift.value);
   const [copyKey, copyValue] = [copierFor(node.key), copierFor(node.value)];
   const forward = (record: Forwarded<unknown, unknown>): void =>
     call.forward((from) => {
@@ -35,6 +38,7 @@ export function process(node: ProcessNode, context: Context, emit: Emit): Emit {
       }
       const key = copyKey(node.kind === 'process' && 'key' in record ? (record.key ?? null) : from.key);
       const timestamp = checkTimestamp(record.timestamp ?? from.timestamp);
+      shift.value = timestamp - from.timestamp;
       const value = copyValue(record.value ?? null);
       if (record.headers) emitWithHeaders(context, record.headers, emit, key, value, timestamp);
       else emit(key, value, timestamp);

@@ -10,7 +10,6 @@ import { internalTopicsOf } from '../../plan/plan.ts';
 import type { Context } from '../context.ts';
 import { callbackError, type Emit, settled } from '../operator.ts';
 import { withoutMarks } from '../time/mark.ts';
-import { writtenTime } from '../time/send-marks.ts';
 import { withOwnKey } from './own-key.ts';
 
 /** Encodes at once, so that what a callback does to a value later cannot change the output. */
@@ -33,10 +32,8 @@ export function sink(node: SinkNode, context: Context): Emit {
 export function repartitionOut(node: RepartitionOutNode, context: Context): Emit {
   const name = internalTopic(context.setup.plan.appId, node.name, 'repartition');
   const topic = context.outbox.topic(name);
-  const written = context.setup.plan.inputs.get(name)?.marks ? writtenTime(context, name) : { value: -1 };
   return (key, value, timestamp) => {
     if (key === null && !node.keepsNullKeys) return;
-    if (timestamp > written.value) written.value = timestamp;
     const encodedValue = encodeValue(node.value, value, name);
     if (key === null)
       return topic.append(topic.keylessPartition, null, encodedValue, timestamp, withoutMarks(context.headers));

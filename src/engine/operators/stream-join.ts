@@ -54,6 +54,7 @@ export function streamJoin(node: StreamJoinNode, context: Context, emit: Emit): 
   };
 
   const [left, right] = [sideOf(0), sideOf(1)];
+  context.delays.set(node, (time) => Math.min(time, left.waiting.firstTime, right.waiting.firstTime));
   const portOf =
     (own: typeof left, other: typeof left): Emit =>
     (key, value, timestamp) => {

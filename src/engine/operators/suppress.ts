@@ -4,6 +4,7 @@ import { copierFor, copyData } from '../../model/copy.ts';
 import type { Header } from '../../model/record.ts';
 import { storeKeyOf } from '../../model/store-key.ts';
 import type { Windowed } from '../../model/window.ts';
+import { nearestRowsOf } from '../../plan/graph.ts';
 import type { SuppressNode } from '../../plan/nodes.ts';
 import type { Context } from '../context.ts';
 import type { Emit, Lookup, Release } from '../operator.ts';
@@ -39,6 +40,8 @@ export function suppress(node: SuppressNode, context: Context, emit: Emit): Emit
     () => waits.reduce((time, { clock, delayMs }) => Math.min(time, clock.now - delayMs), Number.POSITIVE_INFINITY),
     ({ id }) => release(id),
   );
+  const sizeMs = (isFinal && nearestRowsOf(node).windows?.sizeMs) || 0;
+  context.delays.set(node, (time) => Math.min(time, timers.firstTime - sizeMs));
 
   const copy = copierFor(node.value);
   return (key, value, timestamp, old) => {

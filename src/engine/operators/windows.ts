@@ -38,7 +38,10 @@ export function windowAggregate(node: WindowNode, context: Context, outlets: Out
   const { sizeMs = 0, closesAfterMs } = spec.windows as WindowShape;
   const rows = windowRowsOf(context, spec);
   rows.clock.follow(node).closeWhenIdle(windows.idleCloseMs, sizeMs + closesAfterMs);
-  if (emitsOnClose) rows.emitOnClose(outlets.emit);
+  if (emitsOnClose) {
+    rows.emitOnClose(outlets.emit);
+    context.delays.set(node, (time) => Math.min(time, rows.firstOwed));
+  }
   const copy = copierFor(spec.value);
   const windowing: Windowing = {
     rows,

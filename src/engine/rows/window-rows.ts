@@ -63,6 +63,11 @@ export class WindowRows {
     return Math.min(Math.min(this.#latest.value, this.clock.now) - this.#shape.retentionMs, this.closedUpTo);
   }
 
+  /** No final result that is still owed has an earlier timestamp. */
+  get firstOwed(): number {
+    return this.#closing.firstTime;
+  }
+
   emitOnClose(emit: Emit): void {
     this.#emitFinal = emit;
   }

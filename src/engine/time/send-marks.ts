@@ -1,15 +1,9 @@
 import { ancestorsOf, timeParentsOf } from '../../plan/graph.ts';
 import type { Node } from '../../plan/nodes.ts';
 import type { InputPlan } from '../../plan/plan.ts';
-import type { Register } from '../checkpoint.ts';
 import type { Context } from '../context.ts';
 import { inUse, isMarked, markHeaders } from './mark.ts';
 import { holdOf, upstreamsOf } from './upstreams.ts';
-
-/** The highest timestamp that a task has written to an internal topic. */
-export function writtenTime({ registers }: Context, topic: string): Register {
-  return registers.get(`written-time:${topic}`, -1);
-}
 
 /** Adds a chore for each marked topic that the task feeds. They come last, so that a mark follows all that it covers. */
 export function sendMarks(context: Context): void {
@@ -26,9 +20,10 @@ function sendMarksTo(context: Context, target: InputPlan): void {
   const ancestors = ancestorsOf([writer], timeParentsOf);
   const timed = feeders.filter(({ plan }) => ancestors.has(plan.node));
   const upstreams = upstreamsOf(context).filter(({ input }) => timed.some(({ plan }) => plan === input));
-  // What such an operator emits can be older than its input. Elsewhere the input's time moves on past a filter too.
-  const mayDelay = [...ancestors].some(({ isTimed, kind }) => isTimed || kind.startsWith('process'));
-  const times = mayDelay ? [writtenTime(context, target.topic)] : timed.map(({ time }) => time);
+  const inputTime = (): number => Math.min(Math.max(-1, ...timed.map(({ time }) => time.value)), holdOf(upstreams));
+  const delays = [...ancestors].reverse().flatMap((node) => context.delays.get(node) ?? []);
+  // It goes by the input, so that it moves on even while a filter leaves nothing to write.
+  const time = (): number => delays.reduce((time, delay) => delay(time), inputTime());
 
   const used = inUse(context, target);
   const markedOffsets = context.registers.get(`marked-offsets:${target.topic}`, 0);
@@ -49,7 +44,7 @@ function sendMarksTo(context: Context, target: InputPlan): void {
       markedHeld.value = held();
       const headers = markHeaders({
         from: context.setup.partition,
-        time: Math.min(Math.max(-1, ...times.map(({ value }) => value)), holdOf(upstreams)),
+        time: time(),
         offsets: Object.fromEntries(feeders.map(({ plan, queue }) => [plan.topic, queue.offset])),
         isHeld: markedHeld.value > 0,
       });

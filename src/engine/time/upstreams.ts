@@ -33,8 +33,8 @@ export class Upstreams {
   readonly #context: Context;
   readonly #marks: OpenStore<Fields>;
   readonly #count: number;
-  /** Since when each one that lags has been silent. */
-  readonly #silentSinceMs = new Map<number, number>();
+  /** Since when the time of each one that lags has stood still. */
+  readonly #stalledSinceMs = new Map<number, number>();
   readonly #skipped = new Set<number>();
   #ends: Ends | undefined;
   #state: { readonly hold: number; readonly skipAtMs: number } | undefined;
@@ -52,7 +52,7 @@ export class Upstreams {
       owner: input.topic,
       wakeAtMs,
       isDue: () => wakeAtMs() <= context.nowMs,
-      step: () => this.#skipSilent(),
+      step: () => this.#skipStalled(),
     });
   }
 
@@ -68,10 +68,19 @@ export class Upstreams {
   }
 
   hear(mark: Mark): void {
+    // One that reads on, while its time stands still, must not hold this task for ever either.
+    if (mark.time > (this.#markOf(mark.from)?.time ?? -1)) this.#trust(mark.from);
     this.#marks.put(timeKey(mark.from), [mark]);
-    this.#silentSinceMs.delete(mark.from);
-    this.#skipped.delete(mark.from);
     this.#forget();
+  }
+
+  #markOf(from: number): Mark | undefined {
+    return this.#marks.cell(timeKey(from)).value?.[0] as Mark | undefined;
+  }
+
+  #trust(from: number): void {
+    this.#stalledSinceMs.delete(from);
+    this.#skipped.delete(from);
   }
 
   #forget(): void {
@@ -81,19 +90,18 @@ export class Upstreams {
   #assessed(): { readonly hold: number; readonly skipAtMs: number } {
     if (this.#state !== undefined) return this.#state;
     let hold = never;
-    let silentSinceMs = never;
+    let stalledSinceMs = never;
     for (let from = 0; from < this.#count; from++) {
-      const mark = this.#marks.cell(timeKey(from)).value?.[0] as Mark | undefined;
-      if (this.#skipped.has(from) || !this.#lags(from, mark)) {
-        this.#silentSinceMs.delete(from);
-        continue;
-      }
-      const sinceMs = this.#silentSinceMs.get(from) ?? this.#context.nowMs;
-      this.#silentSinceMs.set(from, sinceMs);
-      silentSinceMs = Math.min(silentSinceMs, sinceMs);
+      const mark = this.#markOf(from);
+      const lags = this.#lags(from, mark);
+      if (!lags) this.#trust(from);
+      if (!lags || this.#skipped.has(from)) continue;
+      const sinceMs = this.#stalledSinceMs.get(from) ?? this.#context.nowMs;
+      this.#stalledSinceMs.set(from, sinceMs);
+      stalledSinceMs = Math.min(stalledSinceMs, sinceMs);
       hold = Math.min(hold, mark?.time ?? -1);
     }
-    this.#state = { hold, skipAtMs: silentSinceMs + this.#context.setup.plan.upstreamTimeoutMs };
+    this.#state = { hold, skipAtMs: stalledSinceMs + this.#context.setup.plan.upstreamTimeoutMs };
     return this.#state;
   }
 
@@ -103,10 +111,11 @@ export class Upstreams {
     return this.input.feeders.some((topic) => (mark?.offsets[topic] ?? 0) < (ends.get(topic)?.[from] ?? 0));
   }
 
-  #skipSilent(): undefined {
+  #skipStalled(): undefined {
     const { nowMs, setup, tally } = this.#context;
-    for (const [from, sinceMs] of this.#silentSinceMs) {
+    for (const [from, sinceMs] of this.#stalledSinceMs) {
       if (sinceMs + setup.plan.upstreamTimeoutMs > nowMs) continue;
+      this.#stalledSinceMs.delete(from);
       this.#skipped.add(from);
       tally.skippedUpstreams++;
     }
