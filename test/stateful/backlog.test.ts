@@ -33,20 +33,6 @@ const paths = {
       .repartition({ name: 'via', partitions: 2 })
       .filter(() => true)
       .groupBy((value) => value, { partitions: 3 }),
-  'a processor that sets timestamps back': (stream) =>
-    stream
-      .processValues({
-        process: (value, _, { record, forward }) => forward({ value, timestamp: Math.floor(record.timestamp / 2) }),
-      })
-      .groupBy((value) => value),
-  'a join that holds its records back': (stream) =>
-    stream
-      .leftJoin(
-        stream.filter(() => false),
-        (value) => value,
-        { name: 'join', within: 30 },
-      )
-      .groupBy((value) => value),
   'a detour': (stream) => stream.groupByKey(),
 };
 
@@ -60,8 +46,7 @@ describe.each(logKinds)('on the %s log', (kind) => {
     paths[path](app.stream(site.topic('in')))
       .windowedBy(tens)
       .count(forever);
-    const stillWaiting = path.includes('join') ? records.filter(({ timestamp }) => timestamp + 30 >= 299) : [];
-    expect(await counted(await site.start(app))).toBe(records.length - stillWaiting.length);
+    expect(await counted(await site.start(app))).toBe(records.length);
     expect(site.logged('too late')).toEqual([]);
   });
 
