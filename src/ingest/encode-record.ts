@@ -25,7 +25,7 @@ export function sourceOf(plan: Plan, topic: string): SourcePlan {
   throw new StillwellError('TOPIC_NOT_FOUND', `the app reads no topic ${quoted(topic)}; write to one of: ${known}`);
 }
 
-/** Throws a `Refusal` at whatever the app would not take from its topic, so that a write is never dead-lettered. */
+/** Throws a `Refusal` at whatever the app would never take from its topic. `maxFuture` is judged when it is read. */
 export function encodeRecord(source: SourcePlan, record: NewRecord, nowMs: number): EncodedRecord {
   const { key = null, value, timestamp = nowMs, partition, headers } = record;
   const encoded = {
