@@ -6,12 +6,7 @@ import { StillwellError } from '../model/errors.ts';
 import type { PartitionOffset } from '../model/record.ts';
 import type { SourcePlan } from '../plan/plan.ts';
 import type { Replica } from '../state/replica.ts';
-
-/** Lookups share the thread, so a feed yields this often. */
-const sliceMs = 2;
-const recordsPerLookAtClock = 64;
-const fetchBytesMin = 16 * 1024;
-const fetchBytesMax = 1024 * 1024;
+import { fetchBytesOf, sliceMs, stepsPerLookAtClock } from './pacing.ts';
 
 export interface Feed {
   readonly source: SourcePlan;
@@ -32,7 +27,7 @@ export interface Feed {
 /** Applies one partition of a global table's topic to its replica, until that fails or `signal` aborts. */
 export async function feedPartition(feed: Feed, partition: number): Promise<never> {
   const { source, replica, reader, bytesShare, signal } = feed;
-  const bytesMax = Math.floor(Math.min(Math.max(bytesShare, fetchBytesMin), fetchBytesMax));
+  const bytesMax = fetchBytesOf(bytesShare);
   const { topic } = source;
   for (let wait = false; ; await feed.room()) {
     const offset = replica.offsets[partition] as number;
@@ -50,7 +45,7 @@ export async function feedPartition(feed: Feed, partition: number): Promise<neve
         feed.onUnfit({ topic, partition, offset: record.offset }, error);
       }
       replica.move(partition, record.offset + 1);
-      if (++count % recordsPerLookAtClock > 0 || performance.now() < sliceEndsAt) continue;
+      if (++count % stepsPerLookAtClock > 0 || performance.now() < sliceEndsAt) continue;
       feed.onMoved();
       await setImmediate();
       await feed.room();

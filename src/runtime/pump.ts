@@ -6,14 +6,9 @@ import { hasCode, StillwellError } from '../model/errors.ts';
 import { Alarm } from './alarm.ts';
 import type { Environment } from './environment.ts';
 import type { HostedTask } from './hosted-task.ts';
+import { fetchBytesOf, sliceMs, stepsPerLookAtClock } from './pacing.ts';
 import { Pulse } from './pulse.ts';
 import { UpstreamEnds } from './upstream-ends.ts';
-
-/** Lookups share the thread, so processing yields this often. */
-const sliceMs = 2;
-const stepsPerLookAtClock = 64;
-const fetchBytesMin = 16 * 1024;
-const fetchBytesMax = 1024 * 1024;
 
 export interface PumpHooks {
   /** Whether the buffers downstream have no room. */
@@ -82,8 +77,7 @@ export class Pump {
   ): Promise<void> {
     while (!signal.aborted) {
       // One fetch is processed while the next arrives. An empty input may always fetch, or its task could starve.
-      const share = this.#env.budget.fetchedBytes / this.#inputCount / 2;
-      const bytesMax = Math.floor(Math.min(Math.max(share, fetchBytesMin), fetchBytesMax));
+      const bytesMax = fetchBytesOf(this.#env.budget.fetchedBytes / this.#inputCount / 2);
       if (queue.waitingBytes > bytesMax) {
         await consumed.wait();
         continue;
@@ -98,10 +92,12 @@ export class Pump {
         wait,
         signal,
       });
-      // Input that was written before these records must count as owed when they move stream time.
-      if (fetched.batches.length > 0) await alarm.refreshEnds();
-      // A record meets every global row that was written before it, whichever instance took that write.
-      if (fetched.batches.length > 0) await this.#hooks.globalsCurrent(hosted, signal);
+      if (fetched.batches.length > 0) {
+        // Input that was written before these records must count as owed when they move stream time.
+        await alarm.refreshEnds();
+        // A record meets every global row that was written before it, whichever instance took that write.
+        await this.#hooks.globalsCurrent(hosted, signal);
+      }
       queue.push(fetched);
       this.wake(hosted);
     }
