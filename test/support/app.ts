@@ -6,7 +6,7 @@ import { openKafkaLog } from '../../src/log/kafka/kafka-log.ts';
 import { silentLogger } from '../../src/model/logger.ts';
 import { partitionFor } from '../../src/model/partitioner.ts';
 import { brokers, uniqueName } from './kafka.ts';
-import { recordsOf, write } from './log-fixture.ts';
+import { topicRecords, write } from './log-fixture.ts';
 import { tempDir } from './temp-dir.ts';
 
 /** For `describe.each`. */
@@ -83,17 +83,10 @@ export function appSite(kind = 'embedded') {
       }),
 
     /** A topic's committed records, partition by partition, with their bytes as Latin-1 text. */
-    read: (topic) =>
-      withLog(async (log) => {
-        const found = [];
-        const { partitions } = (await log.describe([topic])).get(topic);
-        for (let partition = 0; partition < partitions; partition++) {
-          for (const record of await recordsOf(log, { topic, partition })) {
-            found.push({ ...record, partition, headers: Object.fromEntries(record.headers) });
-          }
-        }
-        return found;
-      }),
+    async read(topic) {
+      const records = await withLog((log) => topicRecords(log, topic));
+      return records.map((record) => ({ ...record, headers: Object.fromEntries(record.headers) }));
+    },
 
     /** The partition count of each of these topics, or undefined where it does not exist. */
     partitionCounts: (topics) =>

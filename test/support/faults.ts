@@ -3,7 +3,7 @@ import { Task } from '../../src/engine/task.ts';
 import { StillwellError } from '../../src/model/errors.ts';
 import { Committer } from '../../src/runtime/committer.ts';
 import { Runtime } from '../../src/runtime/runtime.ts';
-import { recordsOf } from './log-fixture.ts';
+import { topicRecords } from './log-fixture.ts';
 
 /**
  * Lets a file's tests cut the production runtime short. Call it once, and in a test call what it gives: the apps that
@@ -74,12 +74,7 @@ export function faultInjection() {
       },
 
       /** A topic's committed records, partition by partition, with their bytes as Latin-1 text. */
-      async read(topic) {
-        const [{ env }] = runtimes;
-        const { partitions } = (await env.log.describe([topic])).get(topic);
-        const all = Array.from({ length: partitions }, (_, partition) => recordsOf(env.log, { topic, partition }));
-        return (await Promise.all(all)).flat();
-      },
+      read: (topic) => topicRecords([...runtimes][0].env.log, topic),
     };
   };
 }

@@ -44,6 +44,15 @@ export async function recordsOf(log, place, from = undefined) {
   return found;
 }
 
+/** A topic's committed records, partition by partition. */
+export async function topicRecords(log, topic) {
+  const { partitions } = (await log.describe([topic])).get(topic);
+  const all = Array.from({ length: partitions }, async (_, partition) =>
+    (await recordsOf(log, { topic, partition })).map((record) => ({ ...record, partition })),
+  );
+  return (await Promise.all(all)).flat();
+}
+
 export async function valuesOf(log, place, from = undefined) {
   return (await recordsOf(log, place, from)).map(({ value }) => value);
 }
