@@ -5,6 +5,7 @@ import type { Service } from '../app/service.ts';
 import { messageOf, StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
 import { drainable } from './drain.ts';
+import { noCompilers } from './no-compilers.ts';
 import { badRequest, sendError } from './problem.ts';
 import { routes } from './routes.ts';
 import { refuseBytes, refuseRoute, refuseUrl } from './unrouted.ts';
@@ -27,6 +28,7 @@ export async function listen(service: Service, address: Address): Promise<Listen
     requestTimeout: limits.requestMsMax,
     frameworkErrors: refuseUrl,
     clientErrorHandler: refuseBytes,
+    schemaController: noCompilers,
   });
   // With no parser, a request for an unknown route is refused before its body is read.
   app.removeAllContentTypeParsers();

@@ -1,6 +1,7 @@
 import swagger from '@fastify/swagger';
 import Fastify from 'fastify';
 import type { Plan } from '../plan/plan.ts';
+import { noCompilers } from './no-compilers.ts';
 import { operations } from './operations/all.ts';
 import { problemSchema, routeSchema } from './schemas/route-schema.ts';
 import { appComponents } from './schemas/types.ts';
@@ -10,7 +11,7 @@ import { appComponents } from './schemas/types.ts';
  * those paths are declared to @fastify/swagger on a server of their own, which never listens.
  */
 export async function openApiOf(plan: Plan): Promise<object> {
-  const server = Fastify();
+  const server = Fastify({ schemaController: noCompilers });
   server.setValidatorCompiler(() => () => true);
   server.setSerializerCompiler(() => JSON.stringify);
   const info = {

@@ -3,12 +3,14 @@ import { createRequire, type ResolveFnOutput, type ResolveHook } from 'node:modu
 import { extname } from 'node:path';
 
 const { exports } = createRequire(import.meta.url)('../../package.json') as { exports: Record<string, unknown> };
+const ownFolder = new URL('..', import.meta.url);
 
 export const resolve: ResolveHook = (specifier, context, nextResolve) => {
   const own = ownModule(specifier);
   if (own !== undefined) return { url: own.href, format: 'module', shortCircuit: true };
 
-  const isApp = context.parentURL?.startsWith(new URL('import-app.', import.meta.url).href) ?? false;
+  // The command imports nothing else by its URL.
+  const isApp = specifier.startsWith('file:') && context.parentURL?.startsWith(ownFolder.href);
   const asModule = (found: ResolveFnOutput): ResolveFnOutput => {
     if (!found.url.startsWith('file:')) return found;
     const { pathname } = new URL(found.url);
@@ -24,5 +26,5 @@ export const resolve: ResolveHook = (specifier, context, nextResolve) => {
 function ownModule(specifier: string): URL | undefined {
   const [matched, entry] = /^stillwell(?:\/([\w-]+))?$/.exec(specifier) ?? [];
   if (!matched || (entry !== undefined && !(`./${entry}` in exports))) return undefined;
-  return new URL(`../${entry ?? 'index'}${extname(import.meta.url)}`, import.meta.url);
+  return new URL(`${entry ?? 'index'}${extname(import.meta.url)}`, ownFolder);
 }

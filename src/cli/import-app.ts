@@ -52,7 +52,7 @@ function checkFile(file: string): void {
 function registerHooks(): void {
   const { registerHooks } = nodeModule as { registerHooks?: (given: typeof hooks) => void };
   if (registerHooks) registerHooks(hooks);
-  else nodeModule.register(`./app-hooks${extname(import.meta.url)}`, import.meta.url);
+  else nodeModule.register(`../cli/app-hooks${extname(import.meta.url)}`, import.meta.url);
 }
 
 function reasonOf(error: unknown, file: string): string {

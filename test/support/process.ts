@@ -14,9 +14,12 @@ export interface ProcessOptions {
   env?: Record<string, string>;
 }
 
+/** Extra certificates would cost each Node.js process a sixth of a second, and tests stay on loopback. */
+const withheld = /^(STILLWELL_|NODE_EXTRA_CA_CERTS$)/;
+
 /** Starts a program that sees none of the caller's STILLWELL_ variables, and kills it when the test ends. */
 export function spawnProgram(program: string, args: string[], { cwd = tempDir(), env }: ProcessOptions = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('STILLWELL_'));
+  const inherited = Object.entries(process.env).filter(([name]) => !withheld.test(name));
   const child = spawn(program, args, {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
