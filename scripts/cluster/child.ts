@@ -52,14 +52,14 @@ export class Child {
   }
 
   async stop(): Promise<void> {
-    this.#signal('SIGTERM');
-    const timer = setTimeout(() => this.#signal('SIGKILL'), stopTimeoutMs);
+    this.signal('SIGTERM');
+    const timer = setTimeout(() => this.signal('SIGKILL'), stopTimeoutMs);
     await this.ended;
     clearTimeout(timer);
   }
 
   /** To the whole group: Kafka's script runs Maven and a formatter before it becomes the broker. */
-  #signal(signal: NodeJS.Signals): void {
+  signal(signal: NodeJS.Signals): void {
     if (this.pid !== undefined && this.#howEnded === undefined) process.kill(-this.pid, signal);
   }
 }

@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -18,7 +18,7 @@ const startTimeoutMs = 120_000;
 /** Compaction starts soon, and takes little memory. */
 const testSettings = ['log.cleaner.backoff.ms=1000', 'log.cleaner.dedupe.buffer.size=8388608'];
 
-async function isFree(port) {
+async function isFree(port: number) {
   const server = createServer().listen(port, '127.0.0.1');
   try {
     await once(server, 'listening');
@@ -30,7 +30,7 @@ async function isFree(port) {
 }
 
 /** Below the ephemeral range, so that no outgoing connection takes the port of a broker that is stopped. */
-export async function freePorts(count) {
+export async function freePorts(count: number) {
   for (;;) {
     const first = 20_000 + Math.floor(Math.random() * 12_000);
     const free = await Promise.all(Array.from({ length: count }, (_, index) => isFree(first + index)));
@@ -38,23 +38,28 @@ export async function freePorts(count) {
   }
 }
 
-/** Starts real brokers, with ids from 1, on free loopback ports. `settings` are lines of server.properties. */
-export async function startCluster(count, settings = []) {
+/** Lines of server.properties. A function gets each broker's id and port; its controller has the next port. */
+type BrokerSettings = readonly string[] | ((id: number, port: number) => readonly string[]);
+
+/** Starts real brokers, with ids from 1, on free loopback ports. */
+export async function startCluster(count: number, settings: BrokerSettings = []) {
   await promisify(execFile)(kafkaScript, ['classpath']);
   const root = mkdtempSync(join(tmpdir(), 'stillwell-kafka-'));
   const firstPort = await freePorts(2 * count);
   const ids = Array.from({ length: count }, (_, index) => index + 1);
-  const running = new Map();
+  const portOf = (id: number) => firstPort + 2 * (id - 1);
+  const logFile = (id: number) => join(root, String(id), 'broker.log');
+  const running = new Map<number, ChildProcess>();
   const killAll = () => {
     for (const child of running.values()) child.kill('SIGKILL');
   };
 
-  async function start(id) {
+  async function start(id: number) {
     const dir = join(root, String(id));
-    const logPath = join(dir, 'broker.log');
+    const own = typeof settings === 'function' ? settings(id, portOf(id)) : settings;
     mkdirSync(dir, { recursive: true });
-    writeFileSync(join(dir, 'extra.properties'), [...testSettings, ...settings, ''].join('\n'));
-    const log = openSync(logPath, 'w');
+    writeFileSync(join(dir, 'extra.properties'), [...testSettings, ...own, ''].join('\n'));
+    const log = openSync(logFile(id), 'w');
     const child = spawn(kafkaScript, ['broker', dir, firstPort, id, count].map(String), {
       stdio: ['ignore', log, log],
       env: {
@@ -66,14 +71,14 @@ export async function startCluster(count, settings = []) {
     running.set(id, child);
     child.once('exit', () => running.delete(id));
     for (const deadline = Date.now() + startTimeoutMs; ; await sleep(100)) {
-      const output = readFileSync(logPath, 'utf8');
+      const output = readFileSync(logFile(id), 'utf8');
       if (output.includes('Kafka Server started')) return;
       if (!running.has(id) || Date.now() > deadline) throw new Error(`broker ${id} did not start:\n${output}`);
     }
   }
 
   /** SIGTERM hands over the broker's partitions first; SIGKILL is a crash. */
-  async function stop(id, signal = 'SIGTERM') {
+  async function stop(id: number, signal: NodeJS.Signals = 'SIGTERM') {
     const child = running.get(id);
     if (child?.kill(signal)) await once(child, 'exit');
   }
@@ -91,6 +96,6 @@ export async function startCluster(count, settings = []) {
     await close();
     throw error;
   }
-  const brokers = ids.map((id) => `127.0.0.1:${firstPort + 2 * (id - 1)}`).join(',');
-  return { brokers, start, stop, close, dataDir: (id) => join(root, String(id), 'data') };
+  const brokers = ids.map((id) => `127.0.0.1:${portOf(id)}`).join(',');
+  return { brokers, start, stop, close, logFile, dataDir: (id: number) => join(root, String(id), 'data') };
 }
