@@ -17,6 +17,7 @@ import type {
 import { partitionOf } from '../query/ask-keys.ts';
 import { lookUp, lookUpMany } from '../query/lookup.ts';
 import { placementOf } from '../query/placement.ts';
+import { notAPeer } from '../query/router.ts';
 import { scan } from '../query/scan.ts';
 import { readSeries } from '../query/series.ts';
 import type { Lifecycle, Parts } from './lifecycle.ts';
@@ -108,7 +109,9 @@ export class Instance implements Service {
   }
 
   async answerPeer(request: unknown): Promise<unknown> {
-    return this.#parts().router.answerPeer(request);
+    // Whoever asks means the process that had this address before.
+    if (this.#life.parts === undefined) throw notAPeer();
+    return this.#life.parts.router.answerPeer(request);
   }
 
   #forReading(): Parts {

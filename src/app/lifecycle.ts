@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Writes } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
+import { HttpPeers } from '../peers/peers.ts';
 import type { Plan } from '../plan/plan.ts';
 import { Router } from '../query/router.ts';
 import { budgetOf, writerIds } from '../runtime/environment.ts';
@@ -62,7 +63,7 @@ export class Lifecycle {
 
   async #open(url: string, fail: (error: unknown) => void): Promise<void> {
     const plan = this.#plan;
-    const { logger, stateDir, commitIntervalMs, sessionTimeoutMs, bufferBytes, loads } = this.#settings;
+    const { logger, stateDir, bufferBytes, loads } = this.#settings;
     const { signal } = this.#ending;
     const onProgress = (progress: Progress): void => {
       this.progress = progress;
@@ -78,15 +79,21 @@ export class Lifecycle {
 
     const folder = lmdbFolder(join(stateDir, 'stores', plan.appId));
     const budget = budgetOf(bufferBytes);
+    const peers = new HttpPeers();
+    const { commitIntervalMs, sessionTimeoutMs, silenceTimeoutMs, standbys, zone } = this.#settings;
     const runtime = new Runtime({
       plan,
       log,
       layout,
       folder,
+      peers,
       logger,
       url,
       commitIntervalMs,
       sessionTimeoutMs,
+      silenceTimeoutMs,
+      standbys,
+      zone,
       budget,
       fail,
     });
@@ -94,6 +101,7 @@ export class Lifecycle {
     const writerId = writerIds(plan.appId, url).writes;
     const writes = new Writes({ plan, log, topics: layout.topics, writerId });
     this.#closers.push(
+      () => peers.close(),
       () => router.close(),
       () => runtime.stop(),
       () => within(writes.close(), lastWritesMsMax, () => {}),

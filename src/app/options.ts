@@ -15,6 +15,12 @@ export interface StartOptions {
   readonly appId?: string | undefined;
   readonly commitInterval?: Duration | undefined;
   readonly sessionTimeout?: Duration | undefined;
+  /** How long an instance may leave its peers unanswered before they take over its tasks. */
+  readonly silenceTimeout?: Duration | undefined;
+  /** How many more instances keep a copy of each task's stores. */
+  readonly standbys?: number | undefined;
+  /** Copies of one task go to different zones, where there are enough. */
+  readonly zone?: string | undefined;
   readonly replicationFactor?: number | undefined;
   /** What fetched input, write buffers and the cache of decoded values may hold together, in MiB. */
   readonly bufferMib?: number | undefined;

@@ -17,6 +17,9 @@ export interface Settings {
   readonly brokers: readonly string[];
   readonly commitIntervalMs: number;
   readonly sessionTimeoutMs: number;
+  readonly silenceTimeoutMs: number;
+  readonly standbys: number;
+  readonly zone: string | undefined;
   readonly replicationFactor: number | undefined;
   readonly bufferBytes: number;
   readonly loads: readonly FileLoad[];
@@ -32,6 +35,9 @@ const known: Record<keyof StartOptions, true> = {
   appId: true,
   commitInterval: true,
   sessionTimeout: true,
+  silenceTimeout: true,
+  standbys: true,
+  zone: true,
   replicationFactor: true,
   bufferMib: true,
   load: true,
@@ -70,6 +76,14 @@ export function settingsOf(options: StartOptions): Settings {
       100,
       86_400_000,
     ),
+    silenceTimeoutMs: whole(
+      duration(options.silenceTimeout ?? 2000, '--silence-timeout'),
+      '--silence-timeout, in ms,',
+      200,
+      86_400_000,
+    ),
+    standbys: whole(options.standbys ?? 1, '--standbys', 0, 8),
+    zone: options.zone,
     replicationFactor:
       options.replicationFactor === undefined
         ? undefined
@@ -81,11 +95,12 @@ export function settingsOf(options: StartOptions): Settings {
 }
 
 /** For callers without types. */
-function checkKinds({ brokers, stateDir, host, load, logger }: StartOptions): void {
+function checkKinds({ brokers, stateDir, host, zone, load, logger }: StartOptions): void {
   const isText = (value: unknown): boolean => typeof value === 'string';
   if (![brokers ?? []].flat().every(isText)) throw invalid("brokers must be text, such as 'localhost:9092'");
   if (!isText(stateDir ?? '')) throw invalid('stateDir must be the path of a folder');
   if (!isText(host ?? '')) throw invalid("host must be text, such as '127.0.0.1'");
+  if (!isText(zone ?? '') || (zone?.length ?? 0) > 100) throw invalid('--zone must be a name of up to 100 characters');
   if (load !== undefined && !(Array.isArray(load) && load.every((it) => isText(it?.topic) && isText(it?.file))))
     throw invalid('load must be an array of { topic, file, keyField }');
   const levels = ['debug', 'info', 'warn', 'error'] as const;

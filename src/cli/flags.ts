@@ -35,6 +35,13 @@ const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
     help: 'when Kafka gives up on a silent instance (default: 6s)',
     parse: last(duration),
   },
+  silenceTimeout: {
+    value: 'duration',
+    help: 'when the other instances take over from a silent one (default: 2s)',
+    parse: last(duration),
+  },
+  standbys: { value: 'n', help: 'copies of each store on other instances (default: 1)', parse: last(wholeNumber) },
+  zone: { value: 'name', help: 'keep the standbys of this instance in other zones', parse: last(text) },
   replicationFactor: { value: 'n', help: "of the topics it creates (default: the broker's)", parse: last(wholeNumber) },
   bufferMib: {
     value: 'n',
@@ -51,7 +58,6 @@ const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
 
 /** Refused rather than ignored: whoever passes a token must not get an open server. */
 const unavailable = {
-  standbys: 'this version keeps no standby replicas',
   threads: 'this version runs one thread; start more instances on Kafka instead',
   token: 'this version checks no tokens; keep it on a private network or behind a proxy',
   readToken: 'this version checks no tokens; keep it on a private network or behind a proxy',

@@ -18,7 +18,7 @@ export function compile({ nodes, ...draft }: Draft): Plan {
   const globals = draft.globals.map(
     ({ source, store }): GlobalPlan => ({
       source,
-      store: { ...store, partitioner: 'murmur2', changelog: source.topic, inputs: [] },
+      store: { version: 1, ...store, partitioner: 'murmur2', changelog: source.topic, inputs: [] },
     }),
   );
   const sources = [
@@ -104,6 +104,7 @@ function storesOf(appId: string, nodes: readonly Node[], inputs: readonly InputP
   const planOf = (store: StoreSpec, written: readonly InputPlan[]): StorePlan[] => [
     {
       ...store,
+      version: store.version ?? 1,
       partitioner: 'murmur2',
       changelog: internalTopic(appId, store.name, 'changelog'),
       inputs: written.map(({ topic }) => topic),

@@ -41,6 +41,7 @@ export interface InputPlan {
 }
 
 export interface StorePlan extends StoreSpec {
+  readonly version: number;
   readonly partitioner: 'murmur2';
   /** A global table's is its source. */
   readonly changelog: string;

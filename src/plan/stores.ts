@@ -31,6 +31,8 @@ export interface StoreSpec {
   readonly rowKey: AnyCodec;
   readonly value: AnyCodec;
   readonly expose: boolean;
+  /** The version of its values, which is 1 unless the app says otherwise. */
+  readonly version?: number;
   readonly windows?: WindowShape;
   /** How far back a versioned store answers. Its own rows are the latest values, and `aside` has the rest. */
   readonly historyMs?: number;

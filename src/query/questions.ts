@@ -55,7 +55,7 @@ const RangeQuestion = Type.Object({
 
 const StatusQuestion = Type.Object({ kind: Type.Literal('status') });
 
-export const withSecret = Compile(Type.Object({ secret: Type.String() }));
+export const addressed = Compile(Type.Object({ incarnation: Type.String() }));
 
 export const peerRequest = Compile(
   Type.Object({

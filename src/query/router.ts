@@ -1,6 +1,5 @@
-import { timingSafeEqual } from 'node:crypto';
 import { messageOf, StillwellError } from '../model/errors.ts';
-import { type Peer, Peers } from '../peers/peers.ts';
+import type { Peer } from '../peers/peer.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { pollDelayMs } from '../runtime/barriers.ts';
 import { within } from '../runtime/patience.ts';
@@ -10,6 +9,7 @@ import { answerLocally } from './local-copy.ts';
 import { localStatuses } from './local-status.ts';
 import {
   type Answer,
+  addressed,
   fromWire,
   peerRequest,
   type Question,
@@ -17,7 +17,6 @@ import {
   type TaskStatus,
   toWire,
   unknown,
-  withSecret,
 } from './questions.ts';
 
 /** A forward gets this long even when the read will not wait, or `timeout=0` would fail on every other instance. */
@@ -27,7 +26,6 @@ const statusMsMax = 1000;
 /** Takes a question to its partition's owner, and answers those of other instances. */
 export class Router {
   readonly #runtime: Runtime;
-  readonly #peers = new Peers();
   #isClosed = false;
 
   constructor(runtime: Runtime) {
@@ -60,17 +58,14 @@ export class Router {
   /** An instance's tasks; undefined when it cannot be reached. */
   async statusesOf(peer: Peer): Promise<TaskStatus[] | undefined> {
     if (peer.url === this.#runtime.env.url) return localStatuses(this.#runtime);
-    const asked = this.#peers.ask(peer, { kind: 'status' }) as Promise<TaskStatus[] | undefined>;
+    const asked = this.#runtime.env.peers.ask(peer, { kind: 'status' }) as Promise<TaskStatus[] | undefined>;
     return within(asked, statusMsMax, () => undefined).catch(() => undefined);
   }
 
   /** It never forwards again and never waits, so one slow question holds up no other in its request. */
   answerPeer(request: unknown): { answers: unknown[] } {
     const runtime = this.#runtime;
-    // Answers include the stores that are not exposed.
-    if (!withSecret.Check(request) || !isSecret(request.secret, runtime.member?.peerSecret)) {
-      throw new StillwellError('NOT_A_PEER', 'this route serves only the other instances of this app; use /stores');
-    }
+    if (!addressed.Check(request) || request.incarnation !== runtime.member?.incarnation) throw notAPeer();
     if (!peerRequest.Check(request)) {
       throw new StillwellError('BAD_REQUEST', 'the questions cannot be read; run one release on every instance');
     }
@@ -84,9 +79,8 @@ export class Router {
     return { answers };
   }
 
-  close(): Promise<void> {
+  close(): void {
     this.#isClosed = true;
-    return this.#peers.close();
   }
 
   async #forward(peer: Peer, store: StorePlan, question: Question, deadline: number): Promise<Answer> {
@@ -95,7 +89,9 @@ export class Router {
       reason: `is on ${peer.url}, which gave no answer: ${cause}`,
     });
     try {
-      const asked = this.#peers.ask(peer, question).then((answer) => fromWire(answer as Answer, store.value.textual));
+      const asked = this.#runtime.env.peers
+        .ask(peer, question)
+        .then((answer) => fromWire(answer as Answer, store.value.textual));
       return await within(asked, Math.max(deadline - performance.now(), forwardMsMin), () => failed('the time was up'));
     } catch (error) {
       return failed(messageOf(error));
@@ -111,7 +107,6 @@ function canAnswer({ kind, windows }: StorePlan, question: Question): boolean {
   return question.select.kind === 'windows' ? windows !== undefined : kind === 'versioned';
 }
 
-function isSecret(shown: string, secret: string | undefined): boolean {
-  const bytes = Buffer.from(shown);
-  return bytes.length === secret?.length && timingSafeEqual(bytes, Buffer.from(secret));
+export function notAPeer(): StillwellError {
+  return new StillwellError('NOT_A_PEER', 'this route serves only the other instances of this app; use /stores');
 }

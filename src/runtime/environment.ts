@@ -1,5 +1,6 @@
 import type { Log } from '../log/log.ts';
 import type { Logger } from '../model/logger.ts';
+import type { Peers } from '../peers/peer.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { StoreFolder } from '../state/row-source.ts';
 import type { Layout } from './layout.ts';
@@ -23,11 +24,15 @@ export interface Environment {
   readonly log: Log;
   readonly layout: Layout;
   readonly folder: StoreFolder;
+  readonly peers: Peers;
   readonly logger: Logger;
   /** Where other instances reach this one. */
   readonly url: string;
   readonly commitIntervalMs: number;
   readonly sessionTimeoutMs: number;
+  readonly silenceTimeoutMs: number;
+  readonly standbys: number;
+  readonly zone: string | undefined;
   readonly budget: Budget;
   /** Ends the instance, for what no retry can mend. */
   readonly fail: (error: unknown) => void;

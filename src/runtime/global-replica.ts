@@ -4,7 +4,7 @@ import type { Replica } from '../state/replica.ts';
 import type { Environment } from './environment.ts';
 import { agreedStart } from './global-start.ts';
 import { unlessAborted } from './patience.ts';
-import { foreignState, openReplica } from './restore.ts';
+import { foreignState, openUnchecked } from './restore.ts';
 
 /** A global table's partitions share one replica, which the folder keeps as the first. */
 const slot = 0;
@@ -18,7 +18,7 @@ export async function openGlobalReplica(
 ): Promise<Replica> {
   const { source, store } = global;
   const topic = env.layout.topic(source.topic);
-  const replica = openReplica(env, store, slot);
+  const replica = openUnchecked(env, store, slot);
   try {
     const kept = replica.offsets;
     const isPrefix = kept.every((offset, partition) => offset <= (ranges[partition]?.end ?? -1));

@@ -11,7 +11,7 @@ import type { RowSource } from '../state/row-source.ts';
 import { readCheckpoint } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, unlessAborted } from './patience.ts';
-import { checkReplica, mayHaveMissedDeletes, openReplica, replay } from './restore.ts';
+import { mayHaveMissedDeletes, openReplica, replay } from './restore.ts';
 import { checkShapes, noteShapes } from './store-shapes.ts';
 
 export interface TaskHooks {
@@ -158,19 +158,14 @@ export class HostedTask {
   }
 
   async #replicaOf(store: StorePlan, end: number): Promise<Replica> {
-    const replica = this.replicas.get(store) ?? openReplica(this.#env, store, this.partition);
-    this.replicas.set(store, replica);
-    checkReplica(this.#env, store, replica, end);
-    if (!mayHaveMissedDeletes(this.#env, store, replica, end)) return replica;
-    this.#env.logger.info(
-      { store: store.name, partition: this.partition },
-      'rebuilding a store that is too old to catch up',
-    );
+    const open = this.replicas.get(store);
+    if (open !== undefined && !mayHaveMissedDeletes(this.#env, store, open, end)) return open;
     this.published = undefined;
     this.replicas.delete(store);
-    await replica.close();
-    await this.#env.folder.remove(store.name, this.partition);
-    return this.#replicaOf(store, end);
+    await open?.close();
+    const replica = await openReplica(this.#env, store, this.partition, end, () => {});
+    this.replicas.set(store, replica);
+    return replica;
   }
 
   #show(checkpoint: Checkpoint): void {

@@ -12,8 +12,8 @@ export interface Shape {
 /** What a member says when it joins. Whoever may describe the group can read it. */
 export interface MemberData {
   readonly url: string;
-  /** What another instance shows to be answered on `/peer`. It ends with the process. */
-  readonly peerSecret: string;
+  /** Tells this process from others that have had its address. */
+  readonly incarnation: string;
   readonly writerIds: readonly string[];
   readonly startedAtMs: number;
   readonly shapes: readonly Shape[];

@@ -30,7 +30,7 @@ export class Member {
   readonly #twins = new Map<number, string>();
   #reported: readonly string[] = [];
   #refreshAt = 0;
-  readonly peerSecret: string = randomUUID();
+  readonly incarnation: string = randomUUID();
   membership: Membership | undefined;
   assigned: ReadonlySet<string> = new Set();
   hosts = new HostMap();
@@ -91,7 +91,7 @@ export class Member {
     this.#reported = [...new Set([...this.assigned, ...this.#hooks.held()])].sort();
     return encodeData({
       url,
-      peerSecret: this.peerSecret,
+      incarnation: this.incarnation,
       writerIds: Object.values(writerIds(plan.appId, url)),
       startedAtMs: this.#startedAtMs,
       shapes: shapesOf(this.#env),

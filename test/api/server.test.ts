@@ -61,8 +61,8 @@ test('a client cannot read a hidden store as if it were a peer', async () => {
   const { position } = (await get(`/stores/orders-by-customer/ann?${after}`)).body;
   const [logId] = Buffer.from(position, 'base64url').toString().split(' ');
   const [{ id }] = (await get('/cluster')).body.instances;
-  for (const secret of [undefined, null, '', 1, id, logId, `shop ${logId}`, 'é'.repeat(36), crypto.randomUUID()]) {
-    expectProblem(await post('/peer', { secret, questions }), 403, 'NOT_A_PEER', /other instances/);
+  for (const incarnation of [undefined, null, '', 1, id, logId, `shop ${logId}`, 'é'.repeat(36), crypto.randomUUID()]) {
+    expectProblem(await post('/peer', { incarnation, questions }), 403, 'NOT_A_PEER', /other instances/);
   }
   expectProblem(await post('/peer', 'null'), 403, 'NOT_A_PEER', /other instances/);
 });

@@ -65,7 +65,7 @@ describe('settings', () => {
     [{ brokers: [''] }, {}, '--brokers is empty'],
     [{ commitInterval: ['soon'] }, {}, '--commit-interval is "soon"'],
     [{ logLevel: ['loud'] }, {}, '--log-level is "loud"'],
-    [{ standbys: ['1'] }, {}, '--standbys is not supported'],
+    [{ standbys: ['one'] }, {}, '--standbys is "one"'],
     [{ threads: ['2'] }, {}, '--threads is not supported'],
     [{}, { STILLWELL_READ_TOKEN: 'secret' }, 'STILLWELL_READ_TOKEN is not supported'],
   ])('%j with %j is refused by name', (given, env, message) => {

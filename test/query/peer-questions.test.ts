@@ -10,10 +10,10 @@ test("a peer cannot ask for an operator's own store, nor for another kind's answ
   grouped.windowedBy(windows.tumbling({ size: 10 })).count({ store: 'bursts' });
   const plan = planOf(app);
   expect(plan.stores.get('bursts-timers').kind).toBe('internal');
-  const router = new Router({ env: { plan }, member: { peerSecret: 'secret' }, hostOf: () => undefined });
+  const router = new Router({ env: { plan }, member: { incarnation: 'this one' }, hostOf: () => undefined });
   const reasonFor = (store, select?) => {
     const question = { kind: 'keys', store, partition: 0, after: [], fresh: false, keys: ['a'], bytesMax: 9, select };
-    return router.answerPeer({ secret: 'secret', questions: [question] }).answers[0].reason;
+    return router.answerPeer({ incarnation: 'this one', questions: [question] }).answers[0].reason;
   };
   const slice = { kind: 'windows', since: 0, until: 9, past: null, reverse: false, rowsMax: 1, bytesMax: 9 };
   for (const fit of [reasonFor('plain'), reasonFor('bursts', slice)]) expect(fit).toMatch(/is moving/);

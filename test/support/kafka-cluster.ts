@@ -16,7 +16,12 @@ export const javaOptions =
 
 const startTimeoutMs = 120_000;
 /** Compaction starts soon, and takes little memory. */
-const testSettings = ['log.cleaner.backoff.ms=1000', 'log.cleaner.dedupe.buffer.size=8388608'];
+const testSettings = [
+  'log.cleaner.backoff.ms=1000',
+  'log.cleaner.dedupe.buffer.size=8388608',
+  // Many tests write timestamps of 1970, which the broker's first look at retention would delete unread.
+  'log.initial.task.delay.ms=86400000',
+];
 
 async function isFree(port: number) {
   const server = createServer().listen(port, '127.0.0.1');
