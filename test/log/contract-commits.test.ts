@@ -4,11 +4,11 @@ import { limits } from '../../src/model/limits.ts';
 import { timestampMax } from '../../src/model/timestamp.ts';
 import { uniqueName } from '../support/kafka.ts';
 import { append, createTopic, recordsOf, valuesOf, write } from '../support/log-fixture.ts';
-import { logs } from '../support/logs.ts';
+import { contractLogs } from '../support/logs.ts';
 
 const numbers = (count) => Array.from({ length: count }, (_, n) => String(n));
 
-describe.each(logs)('commits to the $name log', ({ open }) => {
+describe.each(contractLogs)('commits to the $name log', ({ open }) => {
   async function setUp(spec = {}) {
     const log = await open();
     const id = uniqueName('writer');

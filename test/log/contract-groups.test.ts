@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { uniqueName } from '../support/kafka.ts';
 import { append, createTopic, joinGroup, progress, valuesOf, write } from '../support/log-fixture.ts';
-import { logs } from '../support/logs.ts';
+import { contractLogs } from '../support/logs.ts';
 
-describe.each(logs)('groups of the $name log', ({ open }) => {
+describe.each(contractLogs)('groups of the $name log', ({ open }) => {
   async function setUp(options = {}) {
     const log = await open();
     const id = uniqueName('writer');

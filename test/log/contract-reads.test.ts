@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { bufferOf, hasValidChecksum } from '../../src/log/records/batch-header.ts';
 import { uniqueName } from '../support/kafka.ts';
 import { append, createTopic, never, read, recordsOf, valuesOf } from '../support/log-fixture.ts';
-import { logs } from '../support/logs.ts';
+import { contractLogs } from '../support/logs.ts';
 
-describe.each(logs)('reads of the $name log', ({ open }) => {
+describe.each(contractLogs)('reads of the $name log', ({ open }) => {
   async function setUp() {
     const log = await open();
     const [[place, other], writer] = await Promise.all([

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { limits } from '../../src/model/limits.ts';
 import { uniqueName } from '../support/kafka.ts';
 import { append, createTopic, read, recordsOf, valuesOf } from '../support/log-fixture.ts';
-import { logs } from '../support/logs.ts';
+import { contractLogs } from '../support/logs.ts';
 
 const spec = (fields = {}) => ({
   name: uniqueName('topic'),
@@ -12,10 +12,10 @@ const spec = (fields = {}) => ({
   ...fields,
 });
 
-describe.each(logs)('topics of the $name log', ({ name, open }) => {
+describe.each(contractLogs)('topics of the $name log', ({ name, kind = name, open }) => {
   test('the log has a kind, and an id of ASCII with no spaces', async () => {
     const log = await open();
-    expect([log.kind, log.id]).toEqual([name, expect.stringMatching(/^[!-~]+$/)]);
+    expect([log.kind, log.id]).toEqual([kind, expect.stringMatching(/^[!-~]+$/)]);
   });
 
   test('describe gives the topics that exist, and creates none', async () => {

@@ -1,6 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { openEmbeddedLog } from '../../src/log/embedded/embedded-log.ts';
 import { silentLogger } from '../../src/model/logger.ts';
+import { diceOf } from '../simulation/dice.ts';
+import { Broker } from '../simulation/kafka/broker.ts';
+import { openSimulatedLog } from '../simulation/kafka/open-log.ts';
+import { Link } from '../simulation/kafka/socket.ts';
 import { brokers } from './kafka.ts';
 import { tempDir } from './temp-dir.ts';
 
@@ -20,8 +24,18 @@ async function openKafka() {
   );
 }
 
+/** The simulation's broker, on real time. */
+async function openSimulated() {
+  const clock = { now: 0, after: (ms, run) => setTimeout(run, ms).unref(), cancel: clearTimeout };
+  const broker = new Broker({ clock, dice: diceOf(0, 'broker'), latencyMs: 0 });
+  return closedWithTest(await openSimulatedLog(new Link(broker, { name: 'test' }), silentLogger));
+}
+
 /** For `describe.each`. A log closes when its test ends. Tests share one Kafka, so their names must be unique. */
 export const logs = [
   { name: 'embedded', open: () => openEmbedded() },
   ...(brokers ? [{ name: 'kafka', open: openKafka }] : []),
 ];
+
+/** The contract also keeps the simulation's broker as strict as the logs that users run. */
+export const contractLogs = [...logs, { name: 'simulated', kind: 'kafka', open: openSimulated }];
