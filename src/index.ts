@@ -14,6 +14,7 @@ export type { AnyCodecs, Codecs, StoreEntry, TopicEntry } from './dsl/types.ts';
 export type { WindowedStream } from './dsl/windowed-stream.ts';
 export { type Windows, windows } from './dsl/windows.ts';
 export type { NewRecord } from './ingest/new-record.ts';
+export type { KafkaTokenProvider } from './log/kafka/security/tokens.ts';
 export type { Codec } from './model/codec.ts';
 export { codec } from './model/codecs/index.ts';
 export type { Duration } from './model/duration.ts';

@@ -4,7 +4,7 @@ import type { Settings } from './settings.ts';
 
 /** Loads only the log that is used. For the embedded one, the caller holds the state folder's lock. */
 export async function openLog(
-  { brokers, stateDir, replicationFactor, logger }: Settings,
+  { brokers, stateDir, replicationFactor, logger, kafkaSecurity }: Settings,
   clientId: string,
   signal: AbortSignal,
 ): Promise<Log> {
@@ -13,5 +13,5 @@ export async function openLog(
     return openEmbeddedLog(join(stateDir, 'log'), { logger });
   }
   const { openKafkaLog } = await import('../log/kafka/kafka-log.ts');
-  return openKafkaLog({ brokers, clientId, logger, replicationFactor }, signal);
+  return openKafkaLog({ brokers, clientId, logger, replicationFactor, ...kafkaSecurity }, signal);
 }

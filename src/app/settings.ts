@@ -1,10 +1,13 @@
 import { isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import type { FileLoad } from '../ingest/file-load.ts';
+import type { KafkaSecurity } from '../log/kafka/security/security.ts';
 import { durationMs } from '../model/duration.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Logger } from '../model/logger.ts';
 import { createLogger } from '../telemetry/logger.ts';
+import { kafkaOptionKinds } from './kafka/options.ts';
+import { kafkaSecurityOf } from './kafka/security.ts';
 import type { StartOptions } from './options.ts';
 
 /** The options, checked and with their defaults. */
@@ -15,6 +18,7 @@ export interface Settings {
   readonly stateDir: string;
   /** None means the embedded log. */
   readonly brokers: readonly string[];
+  readonly kafkaSecurity: KafkaSecurity;
   readonly commitIntervalMs: number;
   readonly sessionTimeoutMs: number;
   readonly silenceTimeoutMs: number;
@@ -26,7 +30,7 @@ export interface Settings {
   readonly logger: Logger;
 }
 
-const known: Record<keyof StartOptions, true> = {
+const known: Record<keyof StartOptions, unknown> = {
   port: true,
   host: true,
   advertise: true,
@@ -42,6 +46,7 @@ const known: Record<keyof StartOptions, true> = {
   bufferMib: true,
   load: true,
   logger: true,
+  ...kafkaOptionKinds,
 };
 
 export function settingsOf(options: StartOptions): Settings {
@@ -63,12 +68,14 @@ export function settingsOf(options: StartOptions): Settings {
   // On Kafka, other instances must have somewhere to forward to.
   const port = options.port ?? (brokers.length > 0 && advertise === undefined ? 0 : undefined);
   const duration = (value: number | string, flag: string): number => durationMs(value, flag, 'INVALID_SETTING');
+  const logger = options.logger ?? createLogger('warn');
   return {
     port: port === undefined ? undefined : whole(port, '--port', 0, 65_535),
     host,
     advertise,
     stateDir: resolve(options.stateDir ?? '.stillwell'),
     brokers,
+    kafkaSecurity: kafkaSecurityOf(options, brokers, logger),
     commitIntervalMs: duration(options.commitInterval ?? 100, '--commit-interval'),
     sessionTimeoutMs: whole(
       duration(options.sessionTimeout ?? 6000, '--session-timeout'),
@@ -90,7 +97,7 @@ export function settingsOf(options: StartOptions): Settings {
         : whole(options.replicationFactor, '--replication-factor', 1, 32_767),
     bufferBytes: whole(options.bufferMib ?? 256, '--buffer-mib', 1, 65_536) * 1024 * 1024,
     loads: options.load ?? [],
-    logger: options.logger ?? createLogger('warn'),
+    logger,
   };
 }
 

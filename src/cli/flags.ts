@@ -1,20 +1,13 @@
 import { Option } from 'commander';
 import type { StartOptions } from '../app/options.ts';
 import { parseFileLoad } from '../ingest/file-load.ts';
-import { durationMs } from '../model/duration.ts';
-import { StillwellError } from '../model/errors.ts';
+import { duration, type Flag, invalid, last, text, wholeNumber } from './flag-values.ts';
+import { kafkaFlags } from './kafka-flags.ts';
 
 const logLevels = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
-export interface Settings extends Omit<StartOptions, 'logger'> {
+export interface Settings extends Omit<StartOptions, 'logger' | 'kafkaToken'> {
   readonly logLevel?: (typeof logLevels)[number];
-}
-
-interface Flag<T> {
-  readonly value: string;
-  readonly help: string;
-  /** `texts` has one entry each time that the flag was given; `name` is the flag's or the variable's. */
-  readonly parse: (texts: readonly string[], name: string) => T;
 }
 
 /** Only the form of a value is checked here. Ranges and defaults are the library's. */
@@ -54,6 +47,7 @@ const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
     parse: (texts) => texts.map((load) => parseFileLoad(load)),
   },
   logLevel: { value: 'level', help: `${logLevels.join(', ')} (default: info)`, parse: last(logLevel) },
+  ...kafkaFlags,
 };
 
 /** Refused rather than ignored: whoever passes a token must not get an open server. */
@@ -67,9 +61,10 @@ export type FlagName = keyof typeof flags | keyof typeof unavailable;
 export const allFlags = [...Object.keys(flags), ...Object.keys(unavailable)] as FlagName[];
 
 export function optionOf(name: FlagName): Option {
-  const option = isAvailable(name)
-    ? new Option(`${flagOf(name)} <${flags[name].value}>`, flags[name].help)
-    : new Option(`${flagOf(name)} <value>`).hideHelp();
+  const { value, help } = isAvailable(name) ? flags[name] : { value: 'value', help: '' };
+  const option = value ? new Option(`${flagOf(name)} <${value}>`, help) : new Option(flagOf(name), help).preset('true');
+  option.hideHelp(!isAvailable(name));
+  if (name in kafkaFlags) option.helpGroup('Kafka security:');
   return option.argParser((value, earlier: string[] = []) => [...earlier, value]);
 }
 
@@ -100,26 +95,6 @@ function textsOfVariable(name: FlagName, value: string | undefined): string[] | 
 const isAvailable = (name: FlagName): name is keyof typeof flags => name in flags;
 const flagOf = (name: FlagName) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 const variableOf = (name: FlagName) => `STILLWELL_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
-const invalid = (message: string) => new StillwellError('INVALID_SETTING', message);
-
-function last<T>(parse: (value: string, name: string) => T): Flag<T>['parse'] {
-  return (texts, name) => parse(texts.at(-1) ?? '', name);
-}
-
-/** An unset shell variable must not pass for a choice, such as every address or the embedded log. */
-function text(value: string, name: string): string {
-  if (value === '') throw invalid(`${name} is empty; give it a value, or leave it out`);
-  return value;
-}
-
-function wholeNumber(value: string, name: string): number {
-  if (!/^\d+$/.test(value)) throw invalid(`${name} is ${JSON.stringify(value)}; give a whole number`);
-  return Number(value);
-}
-
-function duration(value: string, name: string): number {
-  return durationMs(value, name, 'INVALID_SETTING');
-}
 
 function logLevel(value: string, name: string): Settings['logLevel'] {
   const level = logLevels.find((known) => known === value.toLowerCase());

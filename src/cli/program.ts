@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { parseFileLoad } from '../ingest/file-load.ts';
 import { StillwellError } from '../model/errors.ts';
 import { allFlags, type FlagName, optionOf, settingsOf } from './flags.ts';
+import { kafkaFlagNames } from './kafka-flags.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -15,7 +16,7 @@ export function createProgram(stop: AbortSignal): Command {
     .description('Aggregates streams into stores, and answers for any key from any instance.')
     .version(version)
     .exitOverride()
-    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'stillwell:')) })
+    .configureOutput({ outputError: (message, write) => write(reworded(message)) })
     .addHelpText(
       'after',
       examples(
@@ -53,7 +54,7 @@ export function createProgram(stop: AbortSignal): Command {
       await (await import('./run.ts')).runApp(app, settings, stop);
     });
 
-  const loadFlags = ['stateDir', 'brokers', 'appId', 'replicationFactor', 'logLevel'] as const;
+  const loadFlags = ['stateDir', 'brokers', 'appId', 'replicationFactor', 'logLevel', ...kafkaFlagNames] as const;
   const load = subcommand('load', "write files to an app's topics without running it", loadFlags);
   load.command
     .argument('<app>', appHelp)
@@ -82,6 +83,11 @@ export function createProgram(stop: AbortSignal): Command {
   });
 
   return program;
+}
+
+/** The value of a misspelt flag may be a secret. */
+function reworded(message: string): string {
+  return message.replace(/^error:/, 'stillwell:').replace(/(unknown option '[^=]*)=.*/s, "$1'\n");
 }
 
 function examples(...calls: string[]): string {

@@ -73,10 +73,10 @@ describe('settings', () => {
   });
 
   test('the manual has every flag and its variable', () => {
-    const manual = readFileSync(`${root}docs/command.md`, 'utf8');
+    const manual = ['command', 'kafka-security'].map((page) => readFileSync(`${root}docs/${page}.md`, 'utf8')).join('');
     for (const { long } of allFlags.map(optionOf).filter((option) => !option.hidden)) {
       const variable = `STILLWELL_${long.slice(2).replaceAll('-', '_').toUpperCase()}`;
-      expect(manual).toMatch(new RegExp(`^\\| \`${long} .*\`${variable}\``, 'm'));
+      expect(manual).toMatch(new RegExp(`^\\| \`${long}[ \`].*\`${variable}\``, 'm'));
     }
   });
 });
@@ -93,7 +93,7 @@ describe('the call', () => {
   test.each([
     [['serve'], "unknown command 'serve'"],
     [['run'], 'run needs an app'],
-    [['run', 'app.ts', '--verbose'], "unknown option '--verbose'"],
+    [['run', 'app.ts', '--verbose=secret'], "unknown option '--verbose'"],
     [['run', 'app.ts', '--load', 'visits.csv'], 'TOPIC=FILE'],
     [['load', 'app.ts'], 'missing required argument'],
   ])('%j gets one message', async (args, message) => {

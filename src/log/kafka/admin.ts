@@ -60,7 +60,7 @@ export class KafkaAdmin implements Pick<Log, 'describe' | 'ensure' | 'ranges' | 
     // To Kafka, -1 means everything.
     const wanted = below.filter(({ offset }) => offset > 0);
     try {
-      await askLeaders(this.#cluster, this.#purges, wanted, deleteRecordsApi);
+      await askLeaders(this.#cluster, this.#purges, wanted, 'Delete', deleteRecordsApi);
     } catch (error) {
       if (!isKafkaError(error, errorCodes.OFFSET_OUT_OF_RANGE)) throw refusal(error, 'delete records');
       throw new StillwellError('OFFSET_OUT_OF_RANGE', `cannot purge past a partition's end: ${error.message}`);
@@ -76,7 +76,9 @@ export class KafkaAdmin implements Pick<Log, 'describe' | 'ensure' | 'ranges' | 
         silenceMsMax,
       );
       check(code);
-      return partitions.map((partition) => offsetFor(partition, answers)).map((offset) => (offset < 0 ? null : offset));
+      return partitions
+        .map((partition) => offsetFor(partition, answers, 'Describe'))
+        .map((offset) => (offset < 0 ? null : offset));
     };
     const onRetry = (error: Error) => {
       if (!isKafkaError(error, errorCodes.UNSTABLE_OFFSET_COMMIT)) this.#cluster.forgetCoordinator('group', group);

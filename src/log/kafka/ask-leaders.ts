@@ -2,7 +2,7 @@ import { partitionId, type TopicPartition } from '../../model/record.ts';
 import { distinct } from './by-topic.ts';
 import type { KafkaCluster } from './cluster.ts';
 import type { Connections } from './connections.ts';
-import { check, errorCodes } from './kafka-error.ts';
+import { check, errorCodes, type TopicNeed } from './kafka-error.ts';
 import { outageMsMax, retrying, silenceMsMax } from './retry.ts';
 import type { Api } from './wire.ts';
 
@@ -18,6 +18,7 @@ export function askLeaders<Item extends TopicPartition>(
   cluster: KafkaCluster,
   connections: Connections,
   items: readonly Item[],
+  operation: TopicNeed['operation'],
   apiFor: (items: Led<Item>[]) => Api<Map<string, OffsetAnswer>>,
 ): Promise<number[]> {
   const attempt = async () => {
@@ -32,7 +33,7 @@ export function askLeaders<Item extends TopicPartition>(
       [...byLeader].map(([nodeId, led]) => connections.send(nodeId, apiFor(led), silenceMsMax)),
     );
     const answers = new Map(responses.flatMap((response) => [...response]));
-    return items.map((item) => offsetFor(item, answers));
+    return items.map((item) => offsetFor(item, answers, operation));
   };
   const onRetry = () => {
     for (const { topic } of items) cluster.forgetLeaders(topic);
@@ -40,8 +41,12 @@ export function askLeaders<Item extends TopicPartition>(
   return retrying(attempt, { deadlineMs: outageMsMax, signal: cluster.signal, onRetry });
 }
 
-export function offsetFor(item: TopicPartition, answers: ReadonlyMap<string, OffsetAnswer>): number {
+export function offsetFor(
+  item: TopicPartition,
+  answers: ReadonlyMap<string, OffsetAnswer>,
+  operation: TopicNeed['operation'],
+): number {
   const { code, offset } = answers.get(partitionId(item)) ?? { code: errorCodes.UNKNOWN_SERVER_ERROR, offset: -1 };
-  check(code, `topic ${item.topic}, partition ${item.partition}`);
+  check(code, `topic ${item.topic}, partition ${item.partition}`, { operation, topic: item.topic });
   return offset;
 }

@@ -1,9 +1,11 @@
 import { hasCode, messageOf, StillwellError } from '../../model/errors.ts';
 import { BrokerSocket, formatAddress } from './broker-socket.ts';
 import { closedError } from './connections.ts';
-import { ConnectionError } from './kafka-error.ts';
+import { AccessError, ConnectionError, HangUpError } from './kafka-error.ts';
 import type { Address, ClientOptions } from './kafkajs.ts';
 import { type Metadata, metadataApi } from './metadata.ts';
+import { findMismatch } from './security/mismatch.ts';
+import type { KafkaSecurity } from './security/security.ts';
 
 export const lookupTimeoutMs = 4000;
 
@@ -34,13 +36,21 @@ export async function bootstrap(
     explain: (causes: string) => string,
   ) {
     signal?.throwIfAborted();
-    const sockets = addresses.map((address) => ({ address, socket: new BrokerSocket(address, options) }));
+    const sockets: BrokerSocket[] = [];
+    let isOver = false;
+    const open: Open = (address, { tls, sasl }) => {
+      if (isOver) throw closedError();
+      const socket = new BrokerSocket(address, { clientId: options.clientId, tls, sasl });
+      sockets.push(socket);
+      return socket;
+    };
     const close = () => {
-      for (const { socket } of sockets) socket.close(closedError());
+      isOver = true;
+      for (const socket of sockets) socket.close(closedError());
     };
     signal?.addEventListener('abort', close);
     try {
-      return await Promise.any(sockets.map(({ address, socket }) => ask(address, socket, clusterId)));
+      return await Promise.any(addresses.map((address) => ask(address, options, open, clusterId)));
     } catch (cause) {
       signal?.throwIfAborted();
       throw unreachable(cause as AggregateError, explain);
@@ -66,8 +76,22 @@ export async function bootstrap(
   return metadata;
 }
 
-async function ask(address: Address, socket: BrokerSocket, clusterId: string | undefined): Promise<Metadata> {
-  const metadata = await socket.send(metadataApi([]), lookupTimeoutMs);
+type Open = (address: Address, security: KafkaSecurity) => BrokerSocket;
+
+async function ask(
+  address: Address,
+  security: KafkaSecurity,
+  open: Open,
+  clusterId: string | undefined,
+): Promise<Metadata> {
+  const asked = open(address, security).send(metadataApi([]), lookupTimeoutMs);
+  const metadata = await asked.catch(async (error: unknown) => {
+    if (!(error instanceof HangUpError)) throw error;
+    const mismatch = await findMismatch(formatAddress(address), security, async (other, api) =>
+      open(address, other).send(api, lookupTimeoutMs),
+    );
+    throw mismatch ?? error;
+  });
   const fail = (cause: string) => new ConnectionError(`${formatAddress(address)}: ${cause}`);
   if (metadata.brokers.length === 0) throw fail('the broker is still starting');
   if (clusterId !== undefined && metadata.clusterId !== clusterId) throw fail('another cluster answers');
@@ -75,8 +99,7 @@ async function ask(address: Address, socket: BrokerSocket, clusterId: string | u
 }
 
 function unreachable(cause: AggregateError, explain: (causes: string) => string): Error {
-  const refusal = cause.errors.find((error) => hasCode(error, 'BROKER_REFUSED'));
-  return (
-    refusal ?? new StillwellError('BROKER_UNREACHABLE', explain(cause.errors.map(messageOf).join('; ')), { cause })
-  );
+  const refusal = cause.errors.find((error) => error instanceof AccessError || hasCode(error, 'BROKER_REFUSED'));
+  if (refusal !== undefined) return new StillwellError('BROKER_REFUSED', messageOf(refusal));
+  return new StillwellError('BROKER_UNREACHABLE', explain(cause.errors.map(messageOf).join('; ')), { cause });
 }

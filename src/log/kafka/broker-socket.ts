@@ -1,17 +1,18 @@
 import { messageOf, StillwellError } from '../../model/errors.ts';
-import { ConnectionError, KafkaError } from './kafka-error.ts';
-import {
-  type Address,
-  type Broker,
-  type ClientOptions,
-  type Connection,
-  createBroker,
-  type Exchange,
-} from './kafkajs.ts';
-import { type Api, WireReader, WireWriter } from './wire.ts';
+import { exchangeOf } from './exchange.ts';
+import { AccessError, ConnectionError, HangUpError, KafkaError } from './kafka-error.ts';
+import { type Address, type Broker, type ClientOptions, type Connection, createBroker } from './kafkajs.ts';
+import { SaslSession } from './security/sasl-session.ts';
+import { tlsRefusal } from './security/tls-refusal.ts';
+import { providerMsMax } from './security/tokens.ts';
+import type { Api } from './wire.ts';
 
 const connectTimeoutMs = 4000;
+/** A broker may have to ask a directory or an identity provider. */
+const loginTimeoutMs = 10_000;
 const requestTimeoutMsDefault = 30_000;
+/** Failed logins cost a broker, and may lock the account. */
+const refusalPauseMs = 1000;
 
 export function formatAddress({ host, port }: Address): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
@@ -22,9 +23,11 @@ export class BrokerSocket {
   readonly #name: string;
   readonly #broker: Broker;
   readonly #connection: Connection;
-  readonly #ready: Promise<void>;
+  readonly #session: SaslSession | undefined;
+  #ready: Promise<void>;
   readonly #pending = new Set<(error: Error) => void>();
   #failure: Error | undefined;
+  #spentAt = Number.POSITIVE_INFINITY;
 
   constructor(address: Address, options: ClientOptions) {
     this.#name = formatAddress(address);
@@ -43,16 +46,24 @@ export class BrokerSocket {
         this.#lose("the answer is not in Kafka's protocol");
       }
     };
+    this.#session = options.sasl && new SaslSession(this.#name, options.sasl);
     this.#ready = this.#connect();
     this.#ready.catch(() => {});
   }
 
-  get isOpen(): boolean {
-    return this.#failure === undefined;
+  /** Whether a new socket should take its place. */
+  get isSpent(): boolean {
+    return performance.now() >= this.#spentAt;
   }
 
   async send<Response>(api: Api<Response>, timeoutMs?: number): Promise<Response> {
+    // The login queues behind what is in flight, as this request would have.
+    if (this.#session?.isDue) this.#ready = this.#logIn(timeoutMs);
     await this.#ready;
+    return this.#exchange(api, timeoutMs);
+  }
+
+  async #exchange<Response>(api: Api<Response>, timeoutMs: number | undefined): Promise<Response> {
     const served = this.#broker.versions[api.key];
     if (served === undefined || api.version < served.minVersion || api.version > served.maxVersion) {
       throw new StillwellError(
@@ -64,6 +75,8 @@ export class BrokerSocket {
   }
 
   close(reason: Error): void {
+    if (this.#failure === undefined)
+      this.#spentAt = performance.now() + (reason instanceof AccessError ? refusalPauseMs : 0);
     this.#failure ??= reason;
     for (const reject of this.#pending) reject(this.#failure);
     this.#connection.requestQueue.destroy();
@@ -74,10 +87,23 @@ export class BrokerSocket {
   async #connect(): Promise<void> {
     try {
       await this.#watch(() => this.#broker.connect(), connectTimeoutMs);
-      this.#connection.socket?.setNoDelay(true).once('close', () => this.#lose('the connection was closed'));
+      this.#connection.socket
+        ?.setNoDelay(true)
+        .once('close', () => this.#lose('the connection was closed', HangUpError));
     } catch (error) {
-      const refusedLogin = error instanceof Error && error.name === 'KafkaJSSASLAuthenticationError';
-      if (refusedLogin) this.close(new StillwellError('BROKER_REFUSED', `${this.#name}: ${error.message}`));
+      this.#lose(messageOf(error));
+      throw this.#failure;
+    }
+    await this.#logIn(loginTimeoutMs);
+  }
+
+  async #logIn(timeoutMs = requestTimeoutMsDefault): Promise<void> {
+    const session = this.#session;
+    if (session === undefined) return;
+    try {
+      await this.#watch(() => session.renew((api) => this.#exchange(api, timeoutMs)), timeoutMs + providerMsMax);
+    } catch (error) {
+      if (error instanceof AccessError) this.close(error);
       else this.#lose(messageOf(error));
       throw this.#failure;
     }
@@ -97,41 +123,23 @@ export class BrokerSocket {
       const fail: (error: Error) => void = settle(reject);
       this.#pending.add(fail);
       call().then(settle(resolve), (error: Error & { code?: number }) => {
-        if (error.name.startsWith('KafkaJSConnection')) this.#lose(causeOf(error));
+        if (error.name.startsWith('KafkaJSConnection')) this.close(this.#lossOf(error));
         else fail(error.name === 'KafkaJSProtocolError' ? new KafkaError(error.code ?? -1) : error);
       });
     });
   }
 
-  #lose(cause: string): void {
-    this.close(new ConnectionError(`${this.#name}: ${cause}`));
+  #lose(cause: string, Kind = ConnectionError): void {
+    this.close(new Kind(`${this.#name}: ${cause}`));
   }
-}
 
-function causeOf(error: Error & { code?: unknown }): string {
-  if (error.code === 'ECONNREFUSED') return 'the connection was refused';
-  if (error.name === 'KafkaJSConnectionClosedError') return 'the connection was closed without an answer';
-  return error.message.replace('Connection error: ', '');
-}
-
-function exchangeOf<Response>(api: Api<Response>, requestTimeout: number | undefined): Exchange {
-  const writer = new WireWriter(api.flexible).tags();
-  api.body(writer);
-  const buffer = writer.finish();
-  return {
-    request: {
-      apiKey: api.key,
-      apiVersion: api.version,
-      apiName: api.name,
-      encode: async () => ({ buf: buffer, buffer }),
-    },
-    response: {
-      async decode(payload) {
-        const reader = new WireReader(payload, api.flexible).tags();
-        return { answer: api.read(reader), clientSideThrottleTime: reader.throttleMs };
-      },
-      parse: async ({ answer }: { answer: Response }) => answer,
-    },
-    requestTimeout,
-  };
+  #lossOf({ name, code, message }: Error & { code?: unknown }): ConnectionError {
+    if (name === 'KafkaJSConnectionClosedError' || code === 'ECONNRESET' || code === 'EPIPE') {
+      return new HangUpError(`${this.#name}: the connection was closed without an answer`);
+    }
+    const cause = code === 'ECONNREFUSED' ? 'the connection was refused' : message.replace('Connection error: ', '');
+    return (
+      tlsRefusal(this.#name, this.#connection.socket, code, cause) ?? new ConnectionError(`${this.#name}: ${cause}`)
+    );
+  }
 }

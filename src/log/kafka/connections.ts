@@ -38,7 +38,7 @@ export class Connections {
   #socket(nodeId: number): BrokerSocket {
     if (this.#closed) throw closedError();
     const known = this.#sockets.get(nodeId);
-    if (known?.isOpen) return known;
+    if (known !== undefined && !known.isSpent) return known;
     const address = this.#addresses.get(nodeId);
     if (address === undefined) throw new ConnectionError(`broker ${nodeId} is not in the cluster`);
     const socket = new BrokerSocket(address, this.#options);

@@ -31,6 +31,8 @@ export const errorCodes = {
   GROUP_AUTHORIZATION_FAILED: 30,
   CLUSTER_AUTHORIZATION_FAILED: 31,
   INVALID_TIMESTAMP: 32,
+  UNSUPPORTED_SASL_MECHANISM: 33,
+  ILLEGAL_SASL_STATE: 34,
   UNSUPPORTED_VERSION: 35,
   TOPIC_ALREADY_EXISTS: 36,
   INVALID_PARTITIONS: 37,
@@ -67,13 +69,35 @@ export const errorCodes = {
 
 const names = new Map<number, string>(Object.entries(errorCodes).map(([name, code]) => [code, name]));
 
+/** What a request asks of a topic, in the words of Kafka's ACLs. A denial does not say. */
+export interface TopicNeed {
+  readonly operation: 'Read' | 'Write' | 'Create' | 'Delete' | 'Describe' | 'DescribeConfigs';
+  readonly topic: string;
+}
+
+/** For a group and a transactional id, one operation covers every request. */
+function missingAcl(code: number, need: TopicNeed | undefined): string | undefined {
+  switch (code) {
+    case errorCodes.TOPIC_AUTHORIZATION_FAILED:
+      return need && `${need.operation} on topic ${need.topic}`;
+    case errorCodes.GROUP_AUTHORIZATION_FAILED:
+      return "Read on the group that has the app's id";
+    case errorCodes.TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+      return "Write on the transactional ids that start with the app's id and a hyphen";
+    default:
+      return undefined;
+  }
+}
+
 /** A broker's answer with an error code. It stays inside this folder: callers get a StillwellError. */
 export class KafkaError extends Error {
   override readonly name = 'KafkaError';
   readonly code: number;
 
-  constructor(code: number, detail?: string | null) {
-    super(`${names.get(code) ?? 'Kafka error'} (${code})${detail ? `: ${detail}` : ''}`);
+  constructor(code: number, detail?: string | null, need?: TopicNeed) {
+    const acl = missingAcl(code, need);
+    const remedy = acl === undefined ? '' : `; grant the ACL ${acl}`;
+    super(`${names.get(code) ?? 'Kafka error'} (${code})${detail ? `: ${detail}` : ''}${remedy}`);
     this.code = code;
   }
 }
@@ -83,8 +107,17 @@ export class ConnectionError extends Error {
   override readonly name = 'ConnectionError';
 }
 
-export function check(code: number, detail?: string | null): void {
-  if (code !== errorCodes.NONE) throw new KafkaError(code, detail);
+/** The other side closed the connection, which is also how a broker meets a client with the wrong security. */
+export class HangUpError extends ConnectionError {}
+
+/**
+ * A certificate or a login is not accepted; the message has the remedy. It ends a start. Later it counts as an
+ * outage, since a credential may be renewed, and the stores can answer meanwhile.
+ */
+export class AccessError extends ConnectionError {}
+
+export function check(code: number, detail?: string | null, need?: TopicNeed): void {
+  if (code !== errorCodes.NONE) throw new KafkaError(code, detail, need);
 }
 
 export function isKafkaError(error: unknown, ...codes: number[]): error is KafkaError {

@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
-import type { KafkaConfig } from 'kafkajs';
+import { messageOf } from '../../model/errors.ts';
+import type { KafkaSecurity } from './security/security.ts';
 
 // The only file that loads kafkajs. It takes the two layers below the public API, which is why the version is
-// pinned: they give framing, TLS and SASL, with none of the stock client's retries.
+// pinned: they give framing, TLS and SCRAM, with none of the stock client's retries.
 
-export interface ClientOptions extends Pick<KafkaConfig, 'ssl' | 'sasl'> {
+export interface ClientOptions extends KafkaSecurity {
   readonly clientId: string;
 }
 
@@ -44,7 +45,7 @@ export interface Broker {
 const load = createRequire(import.meta.url);
 const ConnectionPool: new (options: object) => Broker['connectionPool'] = load('kafkajs/src/network/connectionPool');
 const BrokerClient: new (options: object) => Broker = load('kafkajs/src/broker');
-const socketFactory: unknown = load('kafkajs/src/network/socketFactory')();
+const openSocket: (options: object) => Socket = load('kafkajs/src/network/socketFactory')();
 
 const ignore = () => {};
 const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: () => logger };
@@ -53,11 +54,8 @@ export function createBroker(address: Address, options: ClientOptions, connectio
   const connectionPool = new ConnectionPool({
     ...address,
     clientId: options.clientId,
-    ssl: options.ssl,
-    // kafkajs writes its authenticator into this object.
-    sasl: options.sasl && { ...options.sasl },
     logger,
-    socketFactory,
+    socketFactory: (target: object) => openSocket({ ...target, ssl: options.tls?.() }),
     connectionTimeout,
     // Its own check polls ten times a second, and leaves a silent socket in use.
     enforceRequestTimeout: false,
@@ -70,4 +68,28 @@ export function createBroker(address: Address, options: ClientOptions, connectio
     if (queue.pending.length > 0) schedule();
   };
   return new BrokerClient({ connectionPool, logger });
+}
+
+interface ScramStep {
+  readonly request: { encode(): Promise<Buffer> };
+  readonly response: { parse(bytes: Buffer): Promise<unknown> };
+}
+
+/** Rejects as `exchange` does. Gives what is wrong with the broker's own proof, if anything is. */
+export async function scram(
+  mechanism: 'SCRAM-SHA-256' | 'SCRAM-SHA-512',
+  username: string,
+  password: string,
+  exchange: (message: Uint8Array) => Promise<Buffer>,
+): Promise<string | undefined> {
+  const provider = load(`kafkajs/src/broker/saslAuthenticator/scram${mechanism.slice(-3)}`)({ username, password });
+  let exchanged: Promise<Buffer> | undefined;
+  const saslAuthenticate = async ({ request, response }: ScramStep) => {
+    exchanged = exchange((await request.encode()).subarray(4)); // Without its length
+    return response.parse(await exchanged);
+  };
+  const doubt = await provider({ logger, saslAuthenticate }).authenticate().catch(messageOf);
+  // kafkajs has kept only the message of an exchange that failed.
+  await exchanged;
+  return doubt;
 }

@@ -63,7 +63,7 @@ export class KafkaReader implements Reader {
       // A read that comes during a poll first looks whether its records are there already.
       const lane = isFirst && (!wait || polling.isPolling) ? quick : polling;
       const answer = await lane.fetch({ topic, partition, offset, leaderEpoch, bytesMax }, signal);
-      check(answer.code);
+      check(answer.code, undefined, { operation: 'Read', topic });
       return answer;
     };
 

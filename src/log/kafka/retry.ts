@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StillwellError } from '../../model/errors.ts';
-import { errorCodes, isConnectionError, isKafkaError } from './kafka-error.ts';
+import { AccessError, errorCodes, isConnectionError, isKafkaError } from './kafka-error.ts';
 
 const retriableCodes = [
   // A new leader may not have heard of its partition yet. `leader` tells when a topic is really gone.
@@ -69,9 +69,10 @@ export async function retrying<Result>(attempt: () => Promise<Result>, options: 
 }
 
 function gaveUp(cause: Error, deadlineMs: number): StillwellError {
+  const remedy = cause instanceof AccessError ? '' : '; check that its brokers are running';
   return new StillwellError(
     'BROKER_UNREACHABLE',
-    `Kafka did not serve a request within ${deadlineMs / 1000} s: ${cause.message}; check that its brokers are running`,
+    `Kafka did not serve a request within ${deadlineMs / 1000} s: ${cause.message}${remedy}`,
     { cause },
   );
 }

@@ -42,7 +42,7 @@ export class Topics {
       metadata = await this.#cluster.metadata(names);
     }
     for (const { name, code, leaders } of metadata.topics) {
-      check(code, `topic ${name}`);
+      check(code, `topic ${name}`, { operation: 'Describe', topic: name });
       const isLed = [...leaders.values()].every(({ nodeId }) => nodeId >= 0);
       if (!isLed) throw new KafkaError(errorCodes.LEADER_NOT_AVAILABLE, `topic ${name}`);
     }
@@ -55,10 +55,11 @@ export class Topics {
 
   async #settings({ topics }: Metadata): Promise<Map<string, Settings>> {
     const present = topics.filter((topic) => !isMissing(topic));
-    for (const { name, code } of present) check(code, `topic ${name}`);
+    for (const { name, code } of present) check(code, `topic ${name}`, { operation: 'Describe', topic: name });
     if (present.length === 0) return new Map();
     const described = await this.#cluster.ask(describeConfigsApi(present.map(({ name }) => name)));
-    for (const { name, code } of described) check(code, `the configuration of topic ${name}`);
+    for (const { name, code } of described)
+      check(code, `the configuration of topic ${name}`, { operation: 'DescribeConfigs', topic: name });
     return new Map(described.map(({ name, settings }) => [name, settings]));
   }
 
@@ -75,7 +76,8 @@ export class Topics {
     }
     for (const { name, code, message } of outcomes) {
       if (code === errorCodes.INVALID_REPLICATION_FACTOR) throw this.#tooFewBrokers(name, metadata.brokers.length);
-      if (code !== errorCodes.TOPIC_ALREADY_EXISTS) check(code, `topic ${name}: ${message}`);
+      if (code !== errorCodes.TOPIC_ALREADY_EXISTS)
+        check(code, `topic ${name}: ${message}`, { operation: 'Create', topic: name });
     }
   }
 
