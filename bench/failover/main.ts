@@ -1,0 +1,39 @@
+// Failover beside Kafka Streams, on one real broker: `npm run bench:failover`. docs/failover.md has the method.
+import { appendFileSync } from 'node:fs';
+import { availableParallelism, loadavg } from 'node:os';
+import { Command, Option } from 'commander';
+import { positiveInteger, runTrial, startBrokers } from '../../scripts/cluster/trial.ts';
+import { brokerSettingsForPeer, type Contender, kafkaStreams, stillwell } from './contenders.ts';
+import { readEveryMs, readsPerRound } from './reader.ts';
+import { report, seconds } from './report.ts';
+import { type Run, runScenarios } from './scenarios.ts';
+import { keys, partitions, recordsPerWrite, writeEveryMs } from './writer.ts';
+
+const { repeats } = new Command('npm run bench:failover --')
+  .description('Measures reads through stops and crashes, for Stillwell and for Kafka Streams.')
+  .option('--repeats <n>', 'of each scenario', positiveInteger, 3)
+  .addOption(new Option('--short', 'each scenario once').conflicts('repeats').implies({ repeats: 1 }))
+  .parse()
+  .opts<{ repeats: number }>();
+
+await runTrial('failover', async (trial) => {
+  const machine = `${availableParallelism()} cores, at load ${loadavg()[0]?.toFixed(1)} before the run`;
+  const peer = kafkaStreams(trial);
+  const { addresses } = await startBrokers(trial, 1, brokerSettingsForPeer);
+
+  async function runsOf(contender: Contender): Promise<Run[]> {
+    const runs: Run[] = [];
+    for await (const run of runScenarios(trial, addresses, contender, repeats)) {
+      runs.push(run);
+      console.log(`  ${contender.name}, ${run.scenario}: ${seconds(run.staleMs)} s, ${run.failed} failed`);
+      appendFileSync(trial.logFile('runs'), `${JSON.stringify({ time: Date.now(), of: contender.name, ...run })}\n`);
+    }
+    return runs;
+  }
+  const { text, areTargetsMet } = report(await runsOf(stillwell), await runsOf(peer));
+
+  const [writes, reads] = [(recordsPerWrite * 1000) / writeEveryMs, (readsPerRound * 1000) / readEveryMs];
+  console.log(`\n${writes} writes/s and ${reads} reads/s over ${keys.length} keys in ${partitions} partitions.`);
+  console.log(`Runs of each: ${repeats}, in ${Math.round(process.uptime())} s. ${machine}.\n${text}`);
+  return areTargetsMet;
+});

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Server } from '../../scripts/cluster/server.ts';
+import type { Trial } from '../../scripts/cluster/trial.ts';
+import { until } from '../../scripts/cluster/waiting.ts';
+import { freePorts } from '../../test/support/kafka-cluster.ts';
+import { Balancer } from './balancer.ts';
+import type { Contender } from './contenders.ts';
+import type { Measures } from './measure.ts';
+import { Reader } from './reader.ts';
+import { startWriter } from './writer.ts';
+
+export const scenarios = ['no fault', 'SIGTERM', 'rolling restart', 'kill -9', 'SIGSTOP'] as const;
+export type Scenario = (typeof scenarios)[number];
+export type Run = Measures & { readonly scenario: Scenario };
+
+/** For the compilers, and for whatever the last start left to do. */
+const settleMs = 2000;
+
+/** Takes two instances through every scenario, `repeats` times, with each in turn as the victim. */
+export async function* runScenarios(trial: Trial, brokers: string, contender: Contender, repeats: number) {
+  const { signal } = trial;
+  const stopWriter = await startWriter(trial, brokers, contender.topic);
+  const firstPort = await freePorts(2);
+  const servers = [0, 1].map((at) => {
+    const [name, port] = [`${contender.name}-${at + 1}`, firstPort + at];
+    return new Server(trial, name, port, contender.command(port, trial.dataDir(name), brokers));
+  });
+  await Promise.all(servers.map((server) => server.start()));
+  const balancer = new Balancer(servers);
+  const reader = new Reader(balancer, signal);
+
+  async function warm(): Promise<void> {
+    const isWarm = async (server: Server) => balancer.isReady(server) && (await contender.isWarm(server));
+    const areWarm = async () => (await Promise.all(servers.map(isWarm))).every(Boolean);
+    await until(`the standbys of ${contender.name} to be warm`, areWarm, signal);
+    await reader.fresh();
+    await sleep(settleMs);
+    await until(`the standbys of ${contender.name} to be warm`, areWarm, signal);
+  }
+
+  async function ending(victim: Server, how: 'SIGTERM' | 'SIGKILL'): Promise<Measures> {
+    const measures = await reader.through(() => victim.end(how));
+    await victim.start();
+    return measures;
+  }
+
+  const run: Record<Scenario, (victim: Server) => Promise<Measures>> = {
+    'no fault': () => reader.through(async () => {}),
+    SIGTERM: (victim) => ending(victim, 'SIGTERM'),
+    'rolling restart': (victim) =>
+      reader.through(async () => {
+        for (const server of [victim, ...servers.filter((other) => other !== victim)]) {
+          await server.end('SIGTERM');
+          await server.start();
+          await warm();
+        }
+      }),
+    'kill -9': (victim) => ending(victim, 'SIGKILL'),
+    async SIGSTOP(victim) {
+      const putBack = await balancer.withdraw(victim, signal);
+      const measures = await reader.through(async () => victim.signal('SIGSTOP'));
+      await victim.end('SIGKILL');
+      putBack();
+      await victim.start();
+      return measures;
+    },
+  };
+
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    for (const scenario of scenarios) {
+      await warm();
+      yield { scenario, ...(await run[scenario](servers[repeat % 2] as Server)) } satisfies Run;
+    }
+  }
+  await Promise.all([reader.stop(), balancer.stop(), stopWriter()]);
+  await Promise.all(servers.map((server) => server.end('SIGKILL')));
+}
