@@ -2,6 +2,7 @@ import type { Writes } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Logger } from '../model/logger.ts';
 import type { Plan, StorePlan } from '../plan/plan.ts';
+import { notAPeer } from '../query/answer-peer.ts';
 import type {
   KeyVersion,
   KeyWindow,
@@ -17,7 +18,6 @@ import type {
 import { partitionOf } from '../query/ask-keys.ts';
 import { lookUp, lookUpMany } from '../query/lookup.ts';
 import { placementOf } from '../query/placement.ts';
-import { notAPeer } from '../query/router.ts';
 import { scan } from '../query/scan.ts';
 import { readSeries } from '../query/series.ts';
 import type { Lifecycle, Parts } from './lifecycle.ts';

@@ -50,6 +50,13 @@ export class Lifecycle {
     return opened;
   }
 
+  /** Gives up its tasks, and goes on serving until `close`. */
+  async handOff(): Promise<void> {
+    if (!this.isReady) return;
+    this.isReady = false;
+    await this.parts?.runtime.handOff();
+  }
+
   async close(): Promise<void> {
     this.#ending.abort(new StillwellError('CLOSED', 'the instance has stopped'));
     await this.#opened;

@@ -8,13 +8,16 @@ import type { Progress } from './service.ts';
 
 const stoppedTaskPollMs = 500;
 
-/** Resolves once the instance has loaded its global tables, is in the group, knows who hosts what, and has restored its own tasks. */
+/**
+ * Resolves once the instance has loaded its global tables, is in the group, knows who hosts what, and has restored its
+ * tasks. Its standbys count too, so that a rolling restart does not stop the next instance while they are cold.
+ */
 export async function restored(runtime: Runtime, signal: AbortSignal): Promise<void> {
   for (; ; await unlessAborted(runtime.changed.wait(stoppedTaskPollMs), signal)) {
     const { member, tasks } = runtime;
     if (member?.membership === undefined) continue;
     if (member.hosts.hosts.every(({ id }) => id !== member.membership?.memberId)) member.refresh();
-    else if ([...tasks.values()].every(({ published }) => published !== undefined)) return;
+    else if ([...tasks.values()].every(({ isWarm }) => isWarm)) return;
   }
 }
 
@@ -59,7 +62,8 @@ export async function processed(
 
 export function restoreProgress(runtime: Runtime): Progress[] {
   const byStore = new Map<string, Progress>();
-  for (const { restoring, replicas } of runtime.tasks.values()) {
+  for (const { restoring, replicas, isWarm } of runtime.tasks.values()) {
+    if (isWarm) continue;
     for (const [store, { from, end }] of restoring) {
       const sum = byStore.get(store.name);
       const done = (sum?.done ?? 0) + Math.min(replicas.get(store)?.offset ?? from, end) - from;

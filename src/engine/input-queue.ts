@@ -28,7 +28,7 @@ export class InputQueue {
     this.offset = this.fetchOffset = this.#savedOffset = offset;
   }
 
-  push({ batches, nextOffset, stableEnd }: Omit<Fetched, 'end'>): void {
+  push({ batches, nextOffset, stableEnd }: Fetched): void {
     this.stableEnd = stableEnd;
     if (nextOffset <= this.fetchOffset) return;
     const bytes = batches.reduce((sum, batch) => sum + batch.length, 0);

@@ -26,6 +26,8 @@ export interface GroupOptions {
   readonly group: string;
   readonly topics: readonly string[];
   readonly sessionTimeoutMs: number;
+  /** How long an answered heartbeat vouches for the member. Whoever evicts a live one must allow for it. */
+  readonly leaseMs: number;
   /** Called once, with the group as it stands before the first join. Gives the members to evict. */
   evictFirst(before: GroupDescription): readonly string[];
   /** Called for each join. */
@@ -42,8 +44,11 @@ export interface GroupOptions {
 export interface Group {
   /** Whether the group cannot yet have given this member's work to another. */
   holdsLease(): boolean;
+  /** Sends a heartbeat now, which also tells of a rebalance. Says whether the group still has this member. */
+  checkIn(): Promise<boolean>;
   /** Joins again with new data, which starts a rebalance. */
   rejoin(): void;
+  /** It goes on working after `leave`. */
   describe(): Promise<GroupDescription>;
   /** Removes another member. One that is alive joins again, under a new id. */
   evict(memberId: string): Promise<void>;

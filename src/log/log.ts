@@ -54,8 +54,6 @@ export interface Fetched {
   readonly nextOffset: number;
   /** The last stable offset: how far a read can get now. */
   readonly stableEnd: number;
-  /** The high watermark. */
-  readonly end: number;
 }
 
 export interface Reader {

@@ -16,6 +16,8 @@ export const limits = {
   headerBytesMax: 128 * KiB,
   /** How long a request may take to arrive. */
   requestMsMax: 300_000,
+  /** How long a stopping instance waits for others to be warm for its tasks. */
+  handOffMsMax: 15_000,
   /** How long a closing server waits for requests under way. */
   drainMsMax: 10_000,
   decompressedBatchBytesMax: 128 * MiB,

@@ -5,7 +5,7 @@ export interface ReadOptions {
   readonly after?: readonly string[] | undefined;
   /** `active` refuses stale answers. */
   readonly consistency?: 'any' | 'active' | undefined;
-  /** How many changelog records the copy that answers may lack. A copy that cannot tell does not answer. */
+  /** How many changelog records the copy that answers may lack. While the log is out of reach, only an active one can tell. */
   readonly maxLag?: number | undefined;
   readonly timeoutMs?: number | undefined;
 }
@@ -99,7 +99,10 @@ export interface PartitionStatus {
   readonly partition: number;
   /** The owner's URL; null while there is none. */
   readonly active: string | null;
+  /** The other copies that have caught up, and could answer or take over. */
   readonly standbys: readonly string[];
+  /** Copies that are still being restored, or do not answer; absent when there are none. */
+  readonly warming?: readonly string[];
   readonly state: 'unassigned' | 'unreachable' | 'restoring' | 'catching-up' | 'running' | 'stopped';
   /** Offsets still to restore, or to process; null when unknown. */
   readonly lag: number | null;

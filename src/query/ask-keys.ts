@@ -77,7 +77,7 @@ export class KeyAsker {
         if (at > 0) await setImmediate();
         const keys = indexes.slice(at, at + keysMax).map((index) => (wanted[index] as Wanted).key);
         const question = { ...shared, ...placeOf(store, partition, this.#terms), keys };
-        const answer = await this.#router.ask(store, question, this.#terms.deadline);
+        const answer = await this.#router.ask(store, question, this.#terms);
         for (const run of answer.runs) {
           const index = indexes[at++] as number;
           const from = provenanceOf(answer, (wanted[index] as Wanted).partition);
@@ -101,8 +101,8 @@ export class KeyAsker {
   }
 }
 
-export function provenanceOf({ servedBy, stale, position }: Rows, partition: number): Provenance {
-  return { partition, servedBy, role: 'active', stale, position };
+export function provenanceOf({ servedBy, role, stale, position }: Rows, partition: number): Provenance {
+  return { partition, servedBy, role, stale, position };
 }
 
 function tooMuch(cause: string): StillwellError {

@@ -23,7 +23,8 @@ export function answerGlobal({ env }: Runtime, copy: GlobalCopy, question: Quest
   const { runs, claimsAbsence } =
     question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question);
   if (!isConfirmed && (question.fresh || claimsAbsence)) return unknown('is not known to be at the end of its topic');
-  return { kind: 'rows', runs, stale: !isConfirmed && copy.isStale, position: copy.position, servedBy: env.url };
+  const stale = !isConfirmed && copy.isStale;
+  return { kind: 'rows', runs, role: 'active', stale, position: copy.position, servedBy: env.url };
 }
 
 /** Waits until the copy knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */

@@ -14,15 +14,15 @@ export function answerLocally(runtime: Runtime, store: StorePlan, question: Ques
     return answerGlobal(runtime, runtime.globals.copies.get(store.name) as GlobalCopy, question);
   const hosted = runtime.hostOf(store, question.partition);
   if (hosted === undefined) return unknown('is moving between instances');
+  const stale = !runtime.isActive(hosted);
   const rows = hosted.replicas.get(store);
-  // A restore after a doubtful commit replays one changelog at a time, so a store and its history may disagree.
-  const isTorn = hosted.restoring.size > 0 && store.kind === 'versioned';
-  if (rows === undefined || hosted.published === undefined || isTorn)
-    return unknown('is being restored from its changelog');
+  if (rows === undefined || hosted.published === undefined) return unknown('is being restored from its changelog');
+  if (stale && question.fresh) return unknown('has no confirmed active owner');
+  if (stale && rows.offset < (question.offsetMin ?? 0)) return unknown('has no copy within maxLag');
   const unmet = hosted.firstUnmet(question.after);
   if (unmet !== undefined) {
     runtime.hurry();
-    return unknown(`lags: ${hosted.task?.stopped?.message ?? describeLag(unmet)}`);
+    return unknown(`lags: ${hosted.task?.stopped?.message ?? describeLag(unmet)}`, !stale);
   }
 
   const aside = store.kind === 'versioned' ? runtime.env.plan.stores.get(store.aside?.name ?? '') : undefined;
@@ -34,14 +34,14 @@ export function answerLocally(runtime: Runtime, store: StorePlan, question: Ques
   };
   const { runs, horizon, claimsAbsence } =
     question.kind === 'keys' ? findKeys(copy, question) : findRange(copy, question);
-  const stale = !runtime.isActive(hosted);
-  if (stale && (question.fresh || claimsAbsence)) return unknown('has no confirmed active owner');
+  if (stale && claimsAbsence) return unknown('has no confirmed active owner');
   if (!hosted.caughtUp.has(store)) {
     const stopped = hosted.task?.stopped;
     const isList = question.kind === 'range' || (question.select !== undefined && question.select.kind !== 'as-of');
     // A stopped task will not catch up, and its rows so far are what an operator needs to see.
     const isWithheld = claimsAbsence || (isList && stopped === undefined);
-    if (isWithheld) return unknown(stopped?.message ?? 'is still working through the input that preceded it');
+    if (isWithheld) return unknown(stopped?.message ?? 'is still working through the input that preceded it', !stale);
   }
-  return { kind: 'rows', runs, horizon, stale, position: hosted.position, servedBy: runtime.env.url };
+  const role = hosted.isOwned ? 'active' : 'standby';
+  return { kind: 'rows', runs, horizon, role, stale, position: hosted.position, servedBy: runtime.env.url };
 }

@@ -12,6 +12,7 @@ export function localStatuses(runtime: Runtime): TaskStatus[] {
       return {
         stores: stores.map((store) => ({ name: store.name, ...timesOf(hosted, store) })),
         partition: hosted.partition,
+        role: hosted.isOwned ? 'active' : 'standby',
         ...conditionOf(hosted, stores),
       };
     });
@@ -30,9 +31,10 @@ function timesOf({ published }: HostedTask, { name, kind, windows, expiry, isSca
 }
 
 function conditionOf(
-  { task, published, restoring, replicas, caughtUp }: HostedTask,
+  { task, published, restoring, replicas, caughtUp, isOwned, isWarm }: HostedTask,
   stores: readonly StorePlan[],
 ): Pick<TaskStatus, 'state' | 'lag' | 'error'> {
+  if (!isOwned && isWarm) return { state: 'running', lag: null };
   if (task === undefined) {
     const left = [...restoring].map(([store, { end }]) => end - (replicas.get(store)?.offset ?? 0));
     return { state: 'restoring', lag: left.length === 0 ? null : lagOf(left) };

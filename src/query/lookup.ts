@@ -28,7 +28,8 @@ export function lookUp(
       store: store.name,
       partition,
       after: [],
-      fresh: demandsFresh(options),
+      // The router decides when a stale copy of a partition may answer.
+      fresh: store.kind !== 'global' || demandsFresh(store, options),
       keys,
       bytesMax: limits.scanBytesMax,
     };

@@ -1,7 +1,9 @@
 import type { StorePlan } from '../plan/plan.ts';
+import type { Host } from '../runtime/group/host-map.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { PartitionStatus } from './answers.ts';
 import { globalStatus } from './global-reads.ts';
+import type { TaskStatus } from './questions.ts';
 import type { Router } from './router.ts';
 
 /** Who hosts these partitions, and how each is doing by its owner's own account. */
@@ -14,20 +16,25 @@ export async function placementOf(
   const global = runtime.globals.copies.get(store.name);
   if (global !== undefined) return partitions.map((partition) => globalStatus(runtime, global, partition));
   const isAsked = ({ name }: { readonly name: string }): boolean => name === store.name;
-  const owners = partitions.map((partition) => runtime.member?.hosts.ownerOf(store.name, partition));
-  const hosts = [...new Set(owners)].filter((host) => host !== undefined);
+  const places = partitions.map((partition) => ({
+    partition,
+    ...runtime.member?.hosts.copiesOf(store.name, partition),
+  }));
+  const hosts = [...new Set(places.flatMap(({ active, standbys = [] }) => [...(active ? [active] : []), ...standbys]))];
   const statuses = new Map(
     await Promise.all(hosts.map(async (host) => [host, await router.statusesOf(host)] as const)),
   );
-  return partitions.map((partition, index): PartitionStatus => {
-    const owner = owners[index];
-    const active = owner?.url ?? null;
-    const tasks = owner === undefined ? [] : statuses.get(owner);
-    const task = tasks?.find((status) => status.partition === partition && status.stores.some(isAsked));
-    if (task === undefined)
-      return { partition, active, standbys: [], state: tasks ? 'unassigned' : 'unreachable', lag: null };
-    const { stores, ...condition } = task;
-    const { name: _, ...times } = stores.find(isAsked) ?? { name: '' };
-    return { ...condition, active, standbys: [], ...times };
+  return places.map(({ partition, active: owner, standbys: followers = [] }): PartitionStatus => {
+    const taskOn = (host: Host): TaskStatus | undefined =>
+      statuses.get(host)?.find((status) => status.partition === partition && status.stores.some(isAsked));
+    const standbys = followers.filter((host) => taskOn(host)?.state === 'running').map(({ url }) => url);
+    const warming = followers.map(({ url }) => url).filter((url) => !standbys.includes(url));
+    const copies = { partition, active: owner?.url ?? null, standbys, ...(warming.length > 0 && { warming }) };
+    const task = owner && taskOn(owner);
+    if (task?.role !== 'active')
+      return { ...copies, state: owner && !statuses.get(owner) ? 'unreachable' : 'unassigned', lag: null };
+    const { stores, role: _role, ...condition } = task;
+    const { name: _name, ...times } = stores.find(isAsked) ?? { name: '' };
+    return { ...copies, ...condition, ...times };
   });
 }

@@ -3,9 +3,9 @@ import { Compile } from 'typebox/compile';
 import type { StoreKey } from '../model/codec.ts';
 import { limits } from '../model/limits.ts';
 import type { Payload } from '../model/payload.ts';
-import type { PartitionStatus } from './answers.ts';
+import type { PartitionStatus, Provenance } from './answers.ts';
 
-// What one instance asks of a partition's owner, be it another instance or itself.
+// What one instance asks of a partition's owner or standby, be it another instance or itself.
 
 const Key = Type.String({ maxLength: limits.keyBytesMax + 25 });
 
@@ -16,6 +16,8 @@ const Place = {
   after: Type.Array(Type.Object({ topic: Type.String(), partition: Type.Integer(), offset: Type.Integer() })),
   /** Whether only a confirmed active may answer. */
   fresh: Type.Boolean(),
+  /** The changelog offset that any other copy must have reached. */
+  offsetMin: Type.Optional(Type.Integer()),
 };
 
 const Time = Type.Integer({ minimum: 0 });
@@ -54,12 +56,13 @@ const RangeQuestion = Type.Object({
 });
 
 const StatusQuestion = Type.Object({ kind: Type.Literal('status') });
+const Probe = Type.Object({ kind: Type.Literal('probe'), regroup: Type.Boolean() });
 
 export const addressed = Compile(Type.Object({ incarnation: Type.String() }));
 
 export const peerRequest = Compile(
   Type.Object({
-    questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, StatusQuestion])),
+    questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, StatusQuestion, Probe])),
   }),
 );
 
@@ -91,21 +94,30 @@ export interface Rows {
   readonly runs: readonly (Run | null)[];
   /** In a versioned store, the time from which all versions are known. */
   readonly horizon?: number | undefined;
+  readonly role: Provenance['role'];
   readonly stale: boolean;
   readonly position: string;
   readonly servedBy: string;
 }
 
 /** Not knowing is an answer too: the asker tries again until its time is up. */
-export type Answer = Rows | { readonly kind: 'unknown'; readonly reason: string };
+export type Answer = Rows | Unknown;
 
-export function unknown(reason: string): Answer {
-  return { kind: 'unknown', reason };
+export interface Unknown {
+  readonly kind: 'unknown';
+  readonly reason: string;
+  /** It comes from the confirmed owner, so no other copy knows more. */
+  readonly isActive: boolean;
+}
+
+export function unknown(reason: string, isActive = false): Unknown {
+  return { kind: 'unknown', reason, isActive };
 }
 
 export type StoreTimes = Pick<PartitionStatus, 'streamTime' | 'late'>;
 
 export interface TaskStatus extends Pick<PartitionStatus, 'partition' | 'state' | 'lag' | 'error'> {
+  readonly role: Provenance['role'];
   readonly stores: readonly (StoreTimes & { readonly name: string })[];
 }
 

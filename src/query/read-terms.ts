@@ -11,6 +11,7 @@ import type { ReadOptions } from './answers.ts';
 export interface ReadTerms {
   readonly after: readonly PartitionOffset[];
   readonly fresh: boolean;
+  readonly maxLag: number | undefined;
   /** A time of `performance.now()`. */
   readonly deadline: number;
 }
@@ -18,14 +19,16 @@ export interface ReadTerms {
 /** Looking up the barriers takes a few requests even when nothing lags. */
 const barrierMsMin = 250;
 
-export function demandsFresh({ consistency, maxLag }: ReadOptions): boolean {
-  return consistency === 'active' || maxLag !== undefined;
+/** A global table meets any `maxLag` by catching up. */
+export function demandsFresh({ kind }: StorePlan, { consistency, maxLag }: ReadOptions): boolean {
+  return consistency === 'active' || (kind === 'global' && maxLag !== undefined);
 }
 
 /** Waits until the input named by `after` has reached the store's own tasks. */
 export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadOptions): Promise<ReadTerms> {
   const timeoutMs = options.timeoutMs ?? runtime.env.sessionTimeoutMs + limits.readTimeoutMsPastSession;
-  const terms = { after: [], fresh: demandsFresh(options), deadline: performance.now() + timeoutMs };
+  const deadline = performance.now() + timeoutMs;
+  const terms = { after: [], fresh: demandsFresh(store, options), maxLag: options.maxLag, deadline };
   if (!options.after?.length) return terms;
 
   const offsets = options.after.flatMap((text) => (text === 'now' ? [] : offsetsOf(runtime, text)));

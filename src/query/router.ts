@@ -1,57 +1,82 @@
-import { messageOf, StillwellError } from '../model/errors.ts';
+import { StillwellError } from '../model/errors.ts';
 import type { Peer } from '../peers/peer.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { pollDelayMs } from '../runtime/barriers.ts';
+import type { Host } from '../runtime/group/host-map.ts';
 import { within } from '../runtime/patience.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { answerPeer } from './answer-peer.ts';
+import { forward, forwardMsMin, noAnswer } from './forward.ts';
 import { askGlobal } from './global-reads.ts';
 import { answerLocally } from './local-copy.ts';
 import { localStatuses } from './local-status.ts';
-import {
-  type Answer,
-  addressed,
-  fromWire,
-  peerRequest,
-  type Question,
-  type Rows,
-  type TaskStatus,
-  toWire,
-  unknown,
-} from './questions.ts';
+import type { Answer, Question, Rows, TaskStatus } from './questions.ts';
+import type { ReadTerms } from './read-terms.ts';
+import { askAnyCopy } from './stale-copies.ts';
 
-/** A forward gets this long even when the read will not wait, or `timeout=0` would fail on every other instance. */
-const forwardMsMin = 250;
 const statusMsMax = 1000;
+/** While a forward is out, the read looks this often whether its partition has moved. */
+const lookMs = 100;
 
-/** Takes a question to its partition's owner, and answers those of other instances. */
+interface Forward {
+  readonly to: Host;
+  readonly answer: Promise<Answer>;
+}
+
+/** Takes a question to its partition's owner, or while there is none, to another copy. */
 export class Router {
   readonly #runtime: Runtime;
+  /** How long a read waits for an owner before it takes a stale answer. A hand-off or a crash is over sooner. */
+  readonly #patienceMs: number;
+  /** When each partition last gave a stale answer. While that goes on, reads do not each wait again. */
+  readonly #staleAt = new Map<string, number>();
   #isClosed = false;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
+    this.#patienceMs = runtime.env.silenceTimeoutMs / 4;
   }
 
-  /** Asks until someone knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */
-  async ask(store: StorePlan, question: Question, deadline: number): Promise<Rows> {
+  /** Asks until someone knows, or throws UNAVAILABLE at the deadline. */
+  async ask(store: StorePlan, question: Question, { deadline, maxLag }: ReadTerms): Promise<Rows> {
     const runtime = this.#runtime;
     const global = runtime.globals.copies.get(store.name);
     if (global !== undefined) return askGlobal(runtime, global, question, deadline);
-    for (const startedAt = performance.now(); ; ) {
-      let answer = answerLocally(runtime, store, question);
+    const place = `${question.partition} of store ${store.name}`;
+    const ofOwner = { ...question, fresh: true };
+    const startedAt = performance.now();
+    const wasStale = startedAt - (this.#staleAt.get(place) ?? Number.NEGATIVE_INFINITY) < 2 * this.#patienceMs;
+    let staleFrom = question.fresh ? Number.POSITIVE_INFINITY : startedAt + (wasStale ? 0 : this.#patienceMs);
+    let out: Forward | undefined;
+    for (let isFirst = true; ; isFirst = false) {
+      let answer = answerLocally(runtime, store, ofOwner);
+      const owner = runtime.member?.hosts.copiesOf(store.name, question.partition).active;
+      if (answer.kind === 'rows' || answer.isActive || owner === undefined || owner.url === runtime.env.url) {
+        out = undefined;
+      } else {
+        if (out?.to.incarnation !== owner.incarnation) out = this.#forward(owner, store, ofOwner, place);
+        const heard = await within<Answer | undefined>(out.answer, isFirst && wasStale ? 0 : lookMs, () => undefined);
+        if (heard !== undefined) out = undefined;
+        answer = heard ?? noAnswer(owner, 'the time was up');
+      }
       if (answer.kind === 'rows') return answer;
-      const owner = runtime.member?.hosts.ownerOf(store.name, question.partition);
-      if (owner !== undefined && owner.url !== runtime.env.url) {
-        answer = await this.#forward(owner, store, question, deadline);
-        if (answer.kind === 'rows') return answer;
+
+      const now = performance.now();
+      const isOver = now >= Math.max(deadline, out ? startedAt + forwardMsMin : 0) || this.#isClosed;
+      if (answer.isActive) staleFrom = Math.max(staleFrom, now + this.#patienceMs);
+      else if (!runtime.hostOf(store, question.partition)?.isOwned) runtime.member?.refresh();
+      if (!question.fresh && !answer.isActive && (now >= staleFrom || isOver)) {
+        const rows = await askAnyCopy(runtime, store, question, maxLag, Math.min(deadline - now, this.#patienceMs));
+        if (rows?.stale && (!wasStale || this.#staleAt.has(place))) this.#staleAt.set(place, performance.now());
+        if (rows !== undefined) return rows;
       }
-      const leftMs = deadline - performance.now();
-      if (leftMs <= 0 || this.#isClosed) {
-        const cause = `partition ${question.partition} of store ${store.name} ${answer.reason}`;
-        throw new StillwellError('UNAVAILABLE', `${cause}; try again, or pass a longer timeout`);
+      if (isOver) {
+        throw new StillwellError(
+          'UNAVAILABLE',
+          `partition ${place} ${answer.reason}; try again, or pass a longer timeout`,
+        );
       }
-      if (runtime.hostOf(store, question.partition) === undefined) runtime.member?.refresh();
-      await runtime.changed.wait(Math.min(pollDelayMs(startedAt), leftMs));
+      if (out === undefined) await runtime.changed.wait(Math.min(pollDelayMs(startedAt), deadline - now));
     }
   }
 
@@ -62,51 +87,20 @@ export class Router {
     return within(asked, statusMsMax, () => undefined).catch(() => undefined);
   }
 
-  /** It never forwards again and never waits, so one slow question holds up no other in its request. */
   answerPeer(request: unknown): { answers: unknown[] } {
-    const runtime = this.#runtime;
-    if (!addressed.Check(request) || request.incarnation !== runtime.member?.incarnation) throw notAPeer();
-    if (!peerRequest.Check(request)) {
-      throw new StillwellError('BAD_REQUEST', 'the questions cannot be read; run one release on every instance');
-    }
-    const answers = request.questions.map((question): Answer | TaskStatus[] => {
-      if (question.kind === 'status') return localStatuses(runtime);
-      const store = runtime.env.plan.stores.get(question.store);
-      if (store === undefined || !canAnswer(store, question))
-        return unknown('is not in the version of the app that its owner runs');
-      return toWire(answerLocally(runtime, store, question), store.value.textual);
-    });
-    return { answers };
+    return answerPeer(this.#runtime, request);
   }
 
   close(): void {
     this.#isClosed = true;
   }
 
-  async #forward(peer: Peer, store: StorePlan, question: Question, deadline: number): Promise<Answer> {
-    const failed = (cause: string): Answer => ({
-      kind: 'unknown',
-      reason: `is on ${peer.url}, which gave no answer: ${cause}`,
+  #forward(to: Host, store: StorePlan, question: Question, place: string): Forward {
+    const answer = forward(this.#runtime, to, store, question).then((heard) => {
+      // Even if the read has not waited for it, the owner is back.
+      if (heard.kind === 'rows' || heard.isActive) this.#staleAt.delete(place);
+      return heard;
     });
-    try {
-      const asked = this.#runtime.env.peers
-        .ask(peer, question)
-        .then((answer) => fromWire(answer as Answer, store.value.textual));
-      return await within(asked, Math.max(deadline - performance.now(), forwardMsMin), () => failed('the time was up'));
-    } catch (error) {
-      return failed(messageOf(error));
-    }
+    return { to, answer };
   }
-}
-
-/** Another version of the app may have a store of this name, but of another kind. */
-function canAnswer({ kind, windows }: StorePlan, question: Question): boolean {
-  if (kind === 'internal') return false;
-  if (question.kind === 'range') return question.starts === undefined || windows !== undefined;
-  if (question.select === undefined) return windows === undefined;
-  return question.select.kind === 'windows' ? windows !== undefined : kind === 'versioned';
-}
-
-export function notAPeer(): StillwellError {
-  return new StillwellError('NOT_A_PEER', 'this route serves only the other instances of this app; use /stores');
 }

@@ -35,7 +35,7 @@ export async function scan(
   const partitions = store.kind === 'global' ? 1 : runtime.env.layout.storePartitions(store);
   const { rows, next, stale } = await mergePages({ partitions, range, past, limit }, async (partition, page) => {
     const question = { kind: 'range', ...placeOf(store, partition, terms), ...page, starts } as const;
-    const answer = await router.ask(store, question, terms.deadline);
+    const answer = await router.ask(store, question, terms);
     return { ...(answer.runs[0] as Run), stale: answer.stale };
   });
   return {

@@ -2,18 +2,25 @@ import type { Checkpoint } from '../engine/checkpoint.ts';
 import type { PartitionBatches, Reader } from '../log/log.ts';
 import { readThrough } from '../log/read-through.ts';
 import { BatchWriter } from '../log/records/batch-writer.ts';
+import { RecordReader } from '../log/records/record-reader.ts';
 import { textOf } from '../model/payload.ts';
 import { noHeaders, type TopicPartition } from '../model/record.ts';
 import type { InputPlan } from '../plan/plan.ts';
 import type { Environment } from './environment.ts';
+import { fetchBytesMax } from './pacing.ts';
 
 // Checkpoints have a compacted topic of their own, because Kafka drops an idle group's offsets after a week.
 // They are found by input topic and not by task, so they outlive a change in how the app is cut into tasks.
+
+/** Where a commit ends in a changelog: it is the first `count` records at or after `from`. */
+export type Tail = readonly [from: number, count: number];
 
 interface Stored {
   readonly partition: number;
   readonly offsets: Record<string, number>;
   readonly registers: Record<string, number>;
+  /** By store. With these, a standby stops exactly where a commit did. */
+  readonly tails: readonly (readonly [store: string, tail: Tail])[];
 }
 
 const firstLookbackOffsets = 64;
@@ -27,47 +34,98 @@ export function checkpointWrite(
   env: Environment,
   partition: number,
   { offsets, registers }: Checkpoint,
+  tails: Stored['tails'],
 ): PartitionBatches {
   const place = placeOf(env, partition);
-  const stored: Stored = { partition, offsets: Object.fromEntries(offsets), registers: Object.fromEntries(registers) };
+  const stored: Stored = {
+    partition,
+    offsets: Object.fromEntries(offsets),
+    registers: Object.fromEntries(registers),
+    tails,
+  };
   const writer = new BatchWriter(env.layout.topic(place.topic));
   writer.append(`${[...offsets.keys()].sort().join('+')}:${partition}`, JSON.stringify(stored), Date.now(), noHeaders);
   return { ...place, batches: writer.take() };
 }
 
-/** The latest checkpoint of these inputs. Those that have none start where their source says. */
-export async function readCheckpoint(
-  env: Environment,
-  reader: Reader,
-  inputs: readonly InputPlan[],
-  partition: number,
-  signal: AbortSignal,
-): Promise<Checkpoint> {
-  const place = placeOf(env, partition);
-  const [{ start, end } = { start: 0, end: 0 }] = await env.log.ranges([place]);
-  const offsets = new Map<string, number>();
-  const registers = new Map<string, number>();
-  // The last one usually lies near the end, so the search widens from there.
-  for (
-    let lookback = firstLookbackOffsets, offset = end;
-    offset > start && offsets.size < inputs.length;
-    lookback *= 16
-  ) {
-    offset = Math.max(start, end - lookback);
-    for await (const { records } of readThrough(reader, { ...place, offset }, end, signal)) {
-      for (const { value } of records) {
-        const stored = value && (JSON.parse(textOf(value)) as Stored);
-        if (stored?.partition !== partition) continue;
-        const own = inputs.filter(({ topic }) => Object.hasOwn(stored.offsets, topic));
-        for (const { topic } of own) offsets.set(topic, stored.offsets[topic] as number);
-        if (own.length > 0) for (const [name, fact] of Object.entries(stored.registers)) registers.set(name, fact);
+/** Reads the checkpoints of one task's inputs. */
+export class CheckpointTrail {
+  readonly #env: Environment;
+  readonly #reader: Reader;
+  readonly #inputs: readonly InputPlan[];
+  readonly #partition: number;
+  readonly #offsets = new Map<string, number>();
+  readonly #registers = new Map<string, number>();
+  #nextOffset = 0;
+  tails: ReadonlyMap<string, Tail> = new Map();
+
+  constructor(env: Environment, reader: Reader, inputs: readonly InputPlan[], partition: number) {
+    this.#env = env;
+    this.#reader = reader;
+    this.#inputs = inputs;
+    this.#partition = partition;
+  }
+
+  /** Undefined if the task has never committed. */
+  get latest(): Checkpoint | undefined {
+    if (this.#offsets.size === 0) return undefined;
+    return { offsets: new Map(this.#offsets), registers: new Map(this.#registers) };
+  }
+
+  /** Finds the last one. It usually lies near the end, so the search widens from there. */
+  async seek(signal: AbortSignal): Promise<void> {
+    const place = placeOf(this.#env, this.#partition);
+    const [{ start, end } = { start: 0, end: 0 }] = await this.#env.log.ranges([place]);
+    this.#nextOffset = end;
+    for (
+      let lookback = firstLookbackOffsets, offset = end;
+      offset > start && this.#offsets.size < this.#inputs.length;
+      lookback *= 16
+    ) {
+      offset = Math.max(start, end - lookback);
+      for await (const { records, nextOffset } of readThrough(this.#reader, { ...place, offset }, end, signal)) {
+        this.#take(records);
+        this.#nextOffset = nextOffset;
       }
     }
   }
-  for (const { topic } of inputs) {
-    if (!offsets.has(topic)) offsets.set(topic, await firstOffset(env, { topic, partition }));
+
+  /** Reads all that has been committed since, and says whether there was a newer one. It can `wait` for one. */
+  async advance(wait: boolean, signal: AbortSignal): Promise<boolean> {
+    const place = placeOf(this.#env, this.#partition);
+    for (let found = false; ; ) {
+      const offset = this.#nextOffset;
+      const request = { ...place, offset, bytesMax: fetchBytesMax, wait: wait && !found, signal };
+      const { batches, nextOffset, stableEnd } = await this.#reader.read(request);
+      if (this.#take(new RecordReader(batches, offset))) found = true;
+      this.#nextOffset = nextOffset;
+      if (nextOffset >= stableEnd && (found || !wait)) return found;
+    }
   }
-  return { offsets, registers };
+
+  /** Where the task goes on from. An input that has no checkpoint starts where its source says. */
+  async toResume(): Promise<Checkpoint> {
+    const offsets = new Map(this.#offsets);
+    for (const { topic } of this.#inputs) {
+      if (!offsets.has(topic)) offsets.set(topic, await firstOffset(this.#env, { topic, partition: this.#partition }));
+    }
+    return { offsets, registers: new Map(this.#registers) };
+  }
+
+  #take(records: RecordReader): boolean {
+    let found = false;
+    for (const { value } of records) {
+      const stored = value && (JSON.parse(textOf(value)) as Stored);
+      if (stored?.partition !== this.#partition) continue;
+      const own = this.#inputs.filter(({ topic }) => Object.hasOwn(stored.offsets, topic));
+      if (own.length === 0) continue;
+      for (const { topic } of own) this.#offsets.set(topic, stored.offsets[topic] as number);
+      for (const [name, fact] of Object.entries(stored.registers)) this.#registers.set(name, fact);
+      this.tails = new Map(stored.tails);
+      found = true;
+    }
+    return found;
+  }
 }
 
 export async function firstOffset({ plan, log }: Environment, place: TopicPartition): Promise<number> {

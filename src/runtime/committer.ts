@@ -57,10 +57,10 @@ export class Committer {
     this.#stirred.notify();
   }
 
-  /** Resolves once what has been processed so far is committed, or its commit has failed. */
-  drain(): Promise<void> {
+  /** Resolves once what has been processed so far is committed, or has failed. `then` runs before the next commit. */
+  drain(then = (): void => {}): Promise<void> {
     return new Promise((resolve) => {
-      this.#drains.push(resolve);
+      this.#drains.push(() => resolve(then()));
       this.wake();
     });
   }
@@ -97,7 +97,7 @@ export class Committer {
     this.#hooks.onSealed(sealed);
     const writes = sealed.flatMap(({ hosted, batch }) => [
       ...batch.writes,
-      checkpointWrite(this.#env, hosted.partition, batch.checkpoint),
+      checkpointWrite(this.#env, hosted.partition, batch.checkpoint, hosted.tailsOf(batch)),
     ]);
     // Every task commits its offsets, moved or not: they are what the group fences.
     const offsets = sealed.flatMap(({ hosted, batch }) => hosted.offsetsOf(batch.checkpoint));

@@ -38,6 +38,11 @@ export interface Environment {
   readonly fail: (error: unknown) => void;
 }
 
+/** How long an owner counts as active after a heartbeat. A successor to a silent owner waits as long. */
+export function leaseMsOf({ silenceTimeoutMs, sessionTimeoutMs }: Environment): number {
+  return Math.min(silenceTimeoutMs / 2, sessionTimeoutMs);
+}
+
 /** An instance that starts again at the same address takes the same ids, and so fences its predecessor. */
 export function writerIds(appId: string, url: string): { readonly tasks: string; readonly writes: string } {
   return { tasks: `${appId}-tasks-${url}`, writes: `${appId}-writes-${url}` };

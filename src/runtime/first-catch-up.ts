@@ -6,6 +6,7 @@ import type { Environment } from './environment.ts';
 import type { HostedTask } from './hosted-task.ts';
 import { outlast } from './patience.ts';
 import type { Pulse } from './pulse.ts';
+import { caughtUpRegister } from './task-copy.ts';
 
 /** Tells when a new store has worked through the input that preceded it. Until then its misses prove nothing. */
 export class FirstCatchUp {
@@ -25,7 +26,7 @@ export class FirstCatchUp {
 
   /** Resolves once the store has caught up, or this run of its task has ended. */
   async follow(hosted: HostedTask, task: Task, store: StorePlan): Promise<void> {
-    const register = `caught-up:${store.name}`;
+    const register = caughtUpRegister(store);
     if (!hosted.published?.registers.has(register)) {
       const target = await this.#targetOf(store);
       while (hosted.task === task && hosted.firstUnmet(target) !== undefined) await this.#changed.wait();

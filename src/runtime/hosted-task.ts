@@ -1,97 +1,87 @@
 import { setMaxListeners } from 'node:events';
-import { type Checkpoint, shownOffsets } from '../engine/checkpoint.ts';
 import { type Batch, Task } from '../engine/task.ts';
-import type { Reader } from '../log/log.ts';
 import { StillwellError } from '../model/errors.ts';
-import { formatPosition } from '../model/position.ts';
-import { type PartitionOffset, partitionId } from '../model/record.ts';
+import { partitionId } from '../model/record.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
-import type { Replica } from '../state/replica.ts';
 import type { RowSource } from '../state/row-source.ts';
-import { readCheckpoint } from './checkpoints.ts';
+import type { Goal } from './changelog.ts';
+import { CheckpointTrail, type Tail } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, unlessAborted } from './patience.ts';
-import { mayHaveMissedDeletes, openReplica, replay } from './restore.ts';
 import { checkShapes, noteShapes } from './store-shapes.ts';
+import { type CopyHooks, TaskCopy } from './task-copy.ts';
 
-export interface TaskHooks {
-  readonly restoreReader: Reader;
-  readonly room: () => Promise<void>;
+export interface TaskHooks extends CopyHooks {
   /** The global tables, by name. */
   readonly globals: ReadonlyMap<string, RowSource>;
+  readonly holdsLease: () => boolean;
+  /** Resolves once no commit that is under way now is any more. */
+  readonly drain: () => Promise<void>;
   /** The task has caught up with its changelogs. `signal` aborts when this run of it ends. */
   readonly onRunning: (hosted: HostedTask, task: Task, signal: AbortSignal) => void;
+  /** A standby has caught up for the first time. */
+  readonly onWarm: () => void;
 }
 
 /** Each upstream task writes a mark to every partition, so their number grows with the square of the count. */
 const markIntervalMs = 1000;
+/** A standby that gains its owner's latest commit within this time is close enough to take over. */
+const warmMs = 2000;
 const ended = new StillwellError('CLOSED', 'the task has ended');
 
-/** A task on this instance: its committed state, which queries read, and the engine that runs ahead of it. */
-export class HostedTask {
+/** A task on this instance. As its owner it runs the engine ahead of the committed state; as a standby it follows. */
+export class HostedTask extends TaskCopy {
   readonly id: string;
-  readonly subtopology: Subtopology;
-  readonly partition: number;
-  readonly replicas = new Map<StorePlan, Replica>();
-  /** The stores that have worked through the input that preceded them, so that a miss means something. */
-  readonly caughtUp = new Set<StorePlan>();
   readonly #env: Environment;
   readonly #hooks: TaskHooks;
   #run = new AbortController();
-  #restored: Promise<void> = Promise.resolve();
-  #position: string | undefined;
-  /** The changelog offsets that a restore runs between. */
-  restoring = new Map<StorePlan, { readonly from: number; readonly end: number }>();
-  /** Undefined while it restores, and while a commit is in doubt. */
+  #ran: Promise<void> = Promise.resolve();
+  #fenced: Promise<unknown> = Promise.resolve();
+  /** Undefined in a standby, during a restore, and while a commit is in doubt. */
   task: Task | undefined;
-  /** Undefined until it has caught up with its changelogs once. */
-  published: Checkpoint | undefined;
   /** `releasing` still commits and answers, but takes no more input. */
-  tenure: 'held' | 'releasing' | 'closing' = 'held';
+  tenure: 'held' | 'releasing' | 'standby' | 'closing' = 'standby';
+  /** Whether it has caught up once. */
+  isWarm = false;
 
   constructor(env: Environment, hooks: TaskHooks, id: string, whole: Subtopology, partition: number) {
+    super(env, hooks, whole, partition);
     this.id = id;
-    this.partition = partition;
-    // Inputs that share no state may differ in their counts.
-    this.subtopology = {
-      ...whole,
-      inputs: whole.inputs.filter(({ topic }) => partition < env.layout.topic(topic).partitions),
-    };
     this.#env = env;
     this.#hooks = hooks;
   }
 
-  /** The input that its committed state reflects, as a token. */
-  get position(): string {
-    this.#position ??= formatPosition(this.#env.log.id, this.offsetsOf(this.published));
-    return this.#position;
+  /** Whether it may still commit. */
+  get isOwned(): boolean {
+    return this.tenure === 'held' || this.tenure === 'releasing';
   }
 
-  offsetsOf(checkpoint: Checkpoint | undefined): PartitionOffset[] {
-    return [...(checkpoint ? shownOffsets(checkpoint) : [])].map(([topic, offset]) => ({
-      topic,
-      partition: this.partition,
-      offset,
-    }));
+  /** Whether its stores are at their changelogs' ends, or about to be. */
+  get isCurrent(): boolean {
+    return this.task !== undefined || (this.isWarm && this.published !== undefined && this.#hooks.holdsLease());
   }
 
-  /** The first of its own offsets among these that its committed state has not passed. */
-  firstUnmet(offsets: readonly PartitionOffset[]): PartitionOffset | undefined {
-    const shown = this.published && shownOffsets(this.published);
-    return offsets.find(
-      ({ topic, partition, offset }) => partition === this.partition && (shown?.get(topic) ?? 0) < offset,
-    );
+  /** Becomes the owner. Until it runs, its stores stay readable as they are. */
+  take(fenced: Promise<unknown>): void {
+    this.tenure = 'held';
+    this.restart(fenced);
   }
 
   /** Drops all uncommitted work, and once `fenced` resolves, catches up with the log and runs again. */
   restart(fenced: Promise<unknown>): void {
-    if (this.tenure === 'closing') return;
-    const signal = this.#endRun();
-    const { logger, fail } = this.#env;
-    this.#restored = this.#restored
-      .then(() => unlessAborted(fenced, signal))
-      .then(() => outlast(() => this.#restore(signal), logger, signal))
-      .catch((error: unknown) => (signal.aborted ? undefined : fail(error)));
+    this.#fenced = fenced;
+    this.#begin(fenced, (signal) => this.#resume(signal));
+  }
+
+  /** Drops all uncommitted work, and follows whoever owns the task from now on. */
+  standBy(): void {
+    this.tenure = 'standby';
+    this.#begin(Promise.resolve(), (signal) => this.#follow(signal));
+  }
+
+  /** Where a sealed batch will end in each changelog. */
+  tailsOf({ rows }: Batch): [store: string, tail: Tail][] {
+    return [...this.replicas].map(([{ name }, { offset }]) => [name, [offset, rows.get(name)?.length ?? 0]]);
   }
 
   /** Shows a committed batch to queries, all in one turn. `ends` are the offsets after its writes. */
@@ -102,17 +92,30 @@ export class HostedTask {
       replica.offset = ends.get(partitionId({ topic: store.changelog, partition: this.partition })) ?? replica.offset;
       task.stores.get(store)?.published();
     }
-    this.#show(checkpoint);
+    this.show(checkpoint);
   }
 
   async close(): Promise<void> {
     this.tenure = 'closing';
     this.#endRun();
-    await this.#restored;
-    const replicas = [...this.replicas.values()];
-    this.replicas.clear();
-    const closings = await Promise.allSettled(replicas.map((replica) => replica.close()));
-    for (const closing of closings) if (closing.status === 'rejected') this.#env.fail(closing.reason);
+    await this.#ran;
+    await this.closeStores();
+  }
+
+  protected onDamage(): void {
+    this.isWarm = false;
+    if (this.tenure === 'standby') this.standBy();
+    else this.restart(this.#fenced.then(() => this.#hooks.drain()));
+  }
+
+  #begin(ready: Promise<unknown>, work: (signal: AbortSignal) => Promise<void>): void {
+    if (this.tenure === 'closing') return;
+    const signal = this.#endRun();
+    const { logger, fail } = this.#env;
+    this.#ran = this.#ran
+      .then(() => unlessAborted(ready, signal))
+      .then(() => outlast(() => work(signal), logger, signal))
+      .catch((error: unknown) => (signal.aborted ? undefined : fail(error)));
   }
 
   #endRun(): AbortSignal {
@@ -123,53 +126,60 @@ export class HostedTask {
     return this.#run.signal;
   }
 
-  async #restore(signal: AbortSignal): Promise<void> {
-    const { plan, log, layout, logger } = this.#env;
+  async #resume(signal: AbortSignal): Promise<void> {
+    const { plan, log, layout } = this.#env;
     const { subtopology, partition } = this;
-    const { restoreReader: reader, room } = this.#hooks;
     // An earlier owner's transaction can still commit until the offsets are stable, so the ends are read second.
     const inputs = subtopology.inputs.map(({ topic }) => ({ topic, partition }));
     await unlessAborted(log.committed(plan.appId, inputs, true), signal);
-    const changelogs = subtopology.stores.map(({ changelog: topic }) => ({ topic, partition }));
-    const ranges = await unlessAborted(log.ranges(changelogs), signal);
-    const checkpoint = await unlessAborted(
-      readCheckpoint(this.#env, reader, subtopology.inputs, partition, signal),
-      signal,
-    );
+    const trail = this.#trail();
+    const [ends] = await unlessAborted(Promise.all([this.changelogEnds(), trail.seek(signal)]), signal);
+    const checkpoint = await unlessAborted(trail.toResume(), signal);
     checkShapes(subtopology.stores, checkpoint);
-
-    for (const [index, store] of subtopology.stores.entries()) {
-      const end = ranges[index]?.end ?? 0;
-      const replica = await this.#replicaOf(store, end);
-      const from = replica.offset;
-      this.restoring.set(store, { from, end });
-      const records = await replay(store, partition, replica, end, { reader, signal, room });
-      if (records > 0) logger.info({ store: store.name, partition, from, end, records }, 'replayed a changelog');
-    }
+    await this.catchUp((store) => allBelow(ends.get(store) as number), checkpoint, signal);
     signal.throwIfAborted();
-    this.restoring.clear();
+
     const committed = new Map(this.#hooks.globals);
     for (const [{ name }, replica] of this.replicas) committed.set(name, replica);
     const setup = { plan, subtopology, partition, topics: layout.topics, checkpoint, committed };
     this.task = new Task({ ...setup, nowMs: Date.now(), markIntervalMs, checksFuture: true });
     noteShapes(this.task);
-    this.#show(checkpoint);
+    this.show(checkpoint);
+    this.isWarm = true;
     this.#hooks.onRunning(this, this.task, signal);
   }
 
-  async #replicaOf(store: StorePlan, end: number): Promise<Replica> {
-    const open = this.replicas.get(store);
-    if (open !== undefined && !mayHaveMissedDeletes(this.#env, store, open, end)) return open;
-    this.published = undefined;
-    this.replicas.delete(store);
-    await open?.close();
-    const replica = await openReplica(this.#env, store, this.partition, end, () => {});
-    this.replicas.set(store, replica);
-    return replica;
+  async #follow(signal: AbortSignal): Promise<void> {
+    const trail = this.#trail();
+    await unlessAborted(trail.seek(signal), signal);
+    // Compaction may have taken tombstones from a commit that is old, so the first one's count is no sure end.
+    let ends: Map<StorePlan, number> | undefined = await unlessAborted(this.changelogEnds(), signal);
+    const goalOf = (store: StorePlan): Goal => {
+      const end = ends?.get(store) ?? Number.POSITIVE_INFINITY;
+      // The owner's version of the app may lack the store.
+      return { tail: trail.tails.get(store.name) ?? [this.replicas.get(store)?.offset ?? 0, 0], end };
+    };
+    for (; ; ends = undefined) {
+      const startedAt = performance.now();
+      const { latest } = trail;
+      await this.catchUp(goalOf, latest, signal);
+      // During a long read, compaction can replace rows of this commit with those of later ones.
+      if (performance.now() - startedAt > warmMs && (await trail.advance(false, signal))) continue;
+      signal.throwIfAborted();
+      this.show(latest);
+      if (!this.isWarm) {
+        this.isWarm = true;
+        this.#hooks.onWarm();
+      }
+      await trail.advance(true, signal);
+    }
   }
 
-  #show(checkpoint: Checkpoint): void {
-    this.published = checkpoint;
-    this.#position = undefined;
+  #trail(): CheckpointTrail {
+    return new CheckpointTrail(this.#env, this.#hooks.restoreReader, this.subtopology.inputs, this.partition);
   }
+}
+
+function allBelow(end: number): Goal {
+  return { tail: [end, 0], end };
 }

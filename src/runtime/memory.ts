@@ -98,8 +98,8 @@ export class Memory {
 
   #restamped(): Replica[] {
     const nowMs = Date.now();
-    for (const { task, replicas } of this.#tasks.values()) {
-      for (const replica of task ? replicas.values() : []) {
+    for (const { isCurrent, replicas } of this.#tasks.values()) {
+      for (const replica of isCurrent ? replicas.values() : []) {
         // After a longer stall, the task may have been another member's meanwhile.
         const ageMs = nowMs - replica.currentAtMs;
         if (ageMs > restampIntervalMs && ageMs < 2 * restampIntervalMs) replica.currentAtMs = nowMs;

@@ -15,6 +15,7 @@ export async function purgeConsumed(
   for (const purged = new Map<string, number>(); ; ) {
     await pause(purgeIntervalMs, signal);
     const below = [...tasks.values()]
+      .filter(({ tenure }) => tenure === 'held')
       .flatMap((hosted) => hosted.offsetsOf(hosted.published))
       .filter((place) => !plan.sources.has(place.topic) && place.offset > (purged.get(partitionId(place)) ?? 0));
     try {

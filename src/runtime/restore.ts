@@ -1,17 +1,7 @@
-import type { Reader } from '../log/log.ts';
-import { readThrough } from '../log/read-through.ts';
 import { StillwellError } from '../model/errors.ts';
-import { textOf } from '../model/payload.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { Replica } from '../state/replica.ts';
 import type { Environment } from './environment.ts';
-
-export interface Restoring {
-  readonly reader: Reader;
-  readonly signal: AbortSignal;
-  /** Resolves once the committed buffers have room. */
-  readonly room: () => Promise<void>;
-}
 
 /**
  * Opens a store's partition, ready to replay its changelog, which ends at `end`. One that cannot catch up starts
@@ -68,30 +58,4 @@ export function mayHaveMissedDeletes(
   // One offset behind is its own commit's marker.
   const isBehind = replica.offset > 0 && end - replica.offset > 1;
   return isBehind && Date.now() - replica.currentAtMs > layout.topic(store.changelog).tombstoneRetentionMs / 2;
-}
-
-/** Replays the changelog from where the replica stands up to `end`, and says how many records that took. */
-export async function replay(
-  store: StorePlan,
-  partition: number,
-  replica: Replica,
-  end: number,
-  { reader, signal, room }: Restoring,
-): Promise<number> {
-  const startedAtMs = Date.now();
-  const from = { topic: store.changelog, partition, offset: replica.offset };
-  let count = 0;
-  for await (const { records, nextOffset } of readThrough(reader, from, end, signal)) {
-    signal.throwIfAborted();
-    for (let record = records.next(); record !== undefined; record = records.next(), count++) {
-      const { key, value, timestamp } = record;
-      if (key === null) continue;
-      const kept = value && (store.value.textual ? textOf(value) : value.slice());
-      replica.apply(store.rowKey.order.encode(store.rowKey.restore(key)), { value: kept, timestamp });
-    }
-    replica.offset = nextOffset;
-    await room();
-  }
-  replica.currentAtMs = startedAtMs;
-  return count;
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Task } from '../engine/task.ts';
 import { StillwellError } from '../model/errors.ts';
+import { limits } from '../model/limits.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
 import { Barriers } from './barriers.ts';
 import { Committer, type Sealed } from './committer.ts';
@@ -8,9 +9,9 @@ import { Effects } from './effects.ts';
 import type { Environment } from './environment.ts';
 import { FirstCatchUp } from './first-catch-up.ts';
 import { Globals } from './globals.ts';
+import { Member, type MemberHooks } from './group/member.ts';
+import { parseTaskId, taskId } from './group/member-data.ts';
 import { HostedTask, type TaskHooks } from './hosted-task.ts';
-import { Member } from './member.ts';
-import { parseTaskId, taskId } from './member-data.ts';
 import { Memory } from './memory.ts';
 import { Notices } from './notices.ts';
 import { within } from './patience.ts';
@@ -22,6 +23,8 @@ import { purgeConsumed } from './purge.ts';
 const hurryMs = 250;
 /** How long a stop waits for the log. Work that it does not take is done again by the next owner. */
 const farewellMsMax = 5000;
+const handOffLookMs = 100;
+const heldBytesMin = 1024 * 1024;
 
 /** Runs the tasks that the group gives this instance. */
 export class Runtime {
@@ -42,9 +45,10 @@ export class Runtime {
   readonly #hostsOfStores = new Map<StorePlan, (HostedTask | undefined)[]>();
   readonly #closings = new Set<Promise<void>>();
   readonly #refusals = new WeakMap<HostedTask, StillwellError>();
-  #fenced: Promise<void> = Promise.resolve();
+  #fenced: Promise<unknown> = Promise.resolve();
   #hurryUntil = 0;
   #isStopping = false;
+  #left: Promise<void> | undefined;
   member: Member | undefined;
 
   constructor(env: Environment) {
@@ -91,7 +95,14 @@ export class Runtime {
     this.#taskHooks = {
       restoreReader: env.log.reader(),
       room,
+      heldBytesMax: () => Math.max(env.budget.openBytes / this.tasks.size, heldBytesMin),
       globals: this.globals.copies,
+      holdsLease: () => this.member?.holdsLease() === true,
+      drain: () => this.#committer.drain(),
+      onWarm: () => {
+        this.member?.settle();
+        this.changed.notify();
+      },
       onRunning: (hosted, task, run) => this.#onRunning(hosted, task, run),
     };
     for (const store of env.plan.stores.values()) this.#hostsOfStores.set(store, []);
@@ -110,21 +121,23 @@ export class Runtime {
 
   #join(): void {
     if (this.#isStopping) return;
-    this.member = new Member(this.env, {
-      held: () => [...this.tasks.values()].filter(({ tenure }) => tenure !== 'closing').map(({ id }) => id),
+    const idsOf = (test: (hosted: HostedTask) => boolean): string[] =>
+      [...this.tasks.values()].filter(test).map(({ id }) => id);
+    const hooks: MemberHooks = {
+      owned: () => idsOf(({ isOwned }) => isOwned),
+      warm: () => idsOf(({ tenure, isWarm }) => tenure === 'standby' && isWarm),
       local: () => this.#tasksOnDisk(),
       onAssigned: (fenced) => {
         this.#fenced = fenced;
         this.#reconcile();
       },
-      onExpelled: () => {
-        for (const hosted of this.tasks.values()) this.#close(hosted);
-      },
+      onExpelled: () => this.#standDown(),
       onHosts: () => this.changed.notify(),
-    });
+    };
+    this.member = new Member(this.env, hooks, this.#closing.signal);
   }
 
-  /** The task that holds a store's partition here, if one does. */
+  /** The task that holds a store's partition here, as its owner or as a standby. */
   hostOf(store: StorePlan, partition: number): HostedTask | undefined {
     return this.#hostsOfStores.get(store)?.[partition];
   }
@@ -140,36 +153,85 @@ export class Runtime {
     this.#committer.wake();
   }
 
-  /** Commits what has been processed, writes the stores out, and leaves the group. */
+  /** Passes each task to a member that is warm for it, and leaves the group. It goes on answering, as a standby. */
+  async handOff(): Promise<void> {
+    const { member } = this;
+    if (member !== undefined && member.hosts.hosts.length > 1 && !this.#isStopping) {
+      member.retire();
+      const isOwner = (): boolean => [...this.tasks.values()].some(({ isOwned }) => isOwned);
+      // Without a lease it cannot reach the group, and nothing would come of waiting.
+      for (const endsAt = performance.now() + limits.handOffMsMax; isOwner() && member.holdsLease(); ) {
+        if (performance.now() >= endsAt) break;
+        await this.changed.wait(handOffLookMs);
+      }
+    }
+    await this.#leave();
+  }
+
+  /** Commits what has been processed, leaves the group, and writes the stores out. */
   async stop(): Promise<void> {
-    this.#isStopping = true;
-    for (const hosted of this.tasks.values()) if (hosted.tenure === 'held') hosted.tenure = 'releasing';
-    if (this.member !== undefined) await within(this.#committer.drain(), farewellMsMax, () => {});
+    await this.#leave();
     this.#closing.abort(new StillwellError('CLOSED', 'the instance is stopping'));
     for (const hosted of this.tasks.values()) this.#close(hosted);
-    const left = this.member?.leave().catch(() => {});
-    await Promise.all([left && within(left, farewellMsMax, () => {}), ...this.#closings, this.globals.close()]);
+    await Promise.all([...this.#closings, this.globals.close()]);
+  }
+
+  #leave(): Promise<void> {
+    this.#isStopping = true;
+    this.#left ??= (async () => {
+      if (this.member === undefined) return;
+      for (const hosted of this.tasks.values()) if (hosted.tenure === 'held') hosted.tenure = 'releasing';
+      await within(this.#committer.drain(), farewellMsMax, () => {});
+      const left = this.member.leave().catch(() => {});
+      this.#standDown();
+      await within(left, farewellMsMax, () => {});
+    })();
+    return this.#left;
+  }
+
+  /** Outside the group, its stores still serve stale reads, and are warm when it is back. */
+  #standDown(): void {
+    for (const hosted of this.tasks.values()) if (hosted.isOwned) hosted.standBy();
+    this.changed.notify();
   }
 
   #reconcile(): void {
     if (this.#isStopping || this.member === undefined) return;
-    const { assigned } = this.member;
+    const { active, standby } = this.member;
+    for (const id of [...active, ...standby]) if (!this.tasks.has(id)) this.#open(id);
     for (const hosted of this.tasks.values()) {
-      if (assigned.has(hosted.id) || hosted.tenure !== 'held') continue;
-      hosted.tenure = 'releasing';
-      this.#background(this.#committer.drain().then(() => this.#close(hosted)));
-    }
-    for (const id of assigned) {
-      if (this.tasks.has(id)) continue;
-      const { name, partition } = parseTaskId(id);
-      const subtopology = this.env.plan.subtopologies.find((part) => part.name === name) as Subtopology;
-      const hosted = new HostedTask(this.env, this.#taskHooks, id, subtopology, partition);
-      this.tasks.set(id, hosted);
-      this.#route(hosted, hosted);
-      hosted.restart(this.#fenced);
+      const { id, tenure } = hosted;
+      if (tenure === 'held' && !active.has(id)) this.#release(hosted);
+      else if (tenure === 'standby' && active.has(id)) hosted.take(this.#fenced);
+      else if (tenure === 'standby' && !standby.has(id)) this.#close(hosted);
     }
     this.#committer.wake();
     this.changed.notify();
+  }
+
+  #open(id: string): void {
+    const { name, partition } = parseTaskId(id);
+    const subtopology = this.env.plan.subtopologies.find((part) => part.name === name) as Subtopology;
+    const hosted = new HostedTask(this.env, this.#taskHooks, id, subtopology, partition);
+    this.tasks.set(id, hosted);
+    this.#route(hosted, hosted);
+    if (!this.member?.active.has(id)) hosted.standBy();
+  }
+
+  /** It lets go between two commits, so that none of its own can land after the next owner's. */
+  #release(hosted: HostedTask): void {
+    hosted.tenure = 'releasing';
+    const letGo = (): void => {
+      if (hosted.tenure === 'releasing') hosted.standBy();
+    };
+    const released = this.#fenced.then(() => this.#committer.drain(letGo));
+    this.#background(
+      released.then(() => {
+        this.#refusals.delete(hosted);
+        this.#reconcile();
+        this.member?.settle();
+      }),
+    );
   }
 
   #close(hosted: HostedTask): void {
@@ -183,7 +245,6 @@ export class Runtime {
       this.#reconcile();
     });
     this.#closings.add(closing);
-    this.member?.settle();
     this.changed.notify();
   }
 

@@ -24,6 +24,7 @@ function joinGroup(log) {
     group,
     topics: [topic],
     sessionTimeoutMs: 10_000,
+    leaseMs: 10_000,
     evictFirst: () => [],
     joinData: () => noData,
     assign: (members) => new Map(members.map(({ memberId }) => [memberId, { partitions, data: noData }])),

@@ -26,7 +26,7 @@ describeKafka('what a reader sees', () => {
     await send(b1, topic, 'aborted');
     await send(plain, topic, 'plain');
     await send(a1, topic, 'aborted');
-    expect(await read(topic, 0)).toEqual({ batches: [], nextOffset: 0, stableEnd: 0, end: 0 });
+    expect(await read(topic, 0)).toEqual({ batches: [], nextOffset: 0, stableEnd: 0 });
     await b1.abort();
     const b2 = await b.transaction();
     await send(b2, topic, 'committed');

@@ -38,6 +38,7 @@ describe.each(contractLogs)('groups of the $name log', ({ open }) => {
       group: name,
       topics: [input.topic],
       sessionTimeoutMs: 10_000,
+      leaseMs: 10_000,
       evictFirst: note('evictFirst', []),
       joinData: note('joinData', Buffer.alloc(0)),
       assign: note('assign', new Map()),

@@ -17,7 +17,7 @@ describe.each(contractLogs)('reads of the $name log', ({ open }) => {
 
   test('a read at the end that does not wait gives nothing', async () => {
     const { log, place } = await setUp();
-    expect(await read(log, place, 0)).toEqual({ batches: [], nextOffset: 0, stableEnd: 0, end: 0 });
+    expect(await read(log, place, 0)).toEqual({ batches: [], nextOffset: 0, stableEnd: 0 });
   });
 
   test('a read may start at any record', async () => {

@@ -65,6 +65,7 @@ export function joinGroup(log, places, options = {}) {
       group: uniqueName('group'),
       topics: [...new Set(places.map(({ topic }) => topic))],
       sessionTimeoutMs: 10_000,
+      leaseMs: 10_000,
       evictFirst: () => [],
       joinData: () => Buffer.from('hello'),
       assign: (members) =>

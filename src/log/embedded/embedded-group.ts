@@ -35,6 +35,7 @@ export class EmbeddedGroup {
       .catch((error) => isWanted() && this.#fail(candidate, error));
     return {
       holdsLease: isMember,
+      checkIn: async () => isMember(),
       rejoin: () => {
         if (isMember()) void this.#rebalance();
       },

@@ -61,7 +61,7 @@ function fetch(partition: Partition, { offset, bytesMax }: ReadRequest): Fetched
   }
   // Nothing removes a partition's last record while it is in range.
   if (batches.length === 0 && offset < partition.end) throw partition.damagedBelow(partition.end);
-  return { batches, nextOffset, stableEnd: partition.end, end: partition.end };
+  return { batches, nextOffset, stableEnd: partition.end };
 }
 
 /** Also resolves when one of the signals aborts. */

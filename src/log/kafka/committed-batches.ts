@@ -14,7 +14,7 @@ import { RecordReader } from '../records/record-reader.ts';
 import { decompressBatch } from './decompress.ts';
 import type { AbortedTransaction, FetchAnswer } from './fetch.ts';
 
-export interface Committed extends Omit<Fetched, 'end'> {
+export interface Committed extends Fetched {
   /** The size of `batches` as fetched, over their size now. */
   readonly compressionRatio: number;
 }

@@ -18,7 +18,6 @@ export interface AbortedTransaction {
 
 export interface FetchAnswer {
   readonly code: number;
-  readonly end: number;
   readonly stableEnd: number;
   readonly aborted: readonly AbortedTransaction[];
   readonly bytes: Buffer;
@@ -50,12 +49,12 @@ export function fetchApi(
       r.int32(); // Session
       const answers = readByTopic(r, () => {
         const code = r.int16();
-        const end = r.int64();
+        r.int64(); // High watermark
         const stableEnd = r.int64();
         r.int64(); // Log start
         const aborted = r.array(() => ({ producerId: r.bigint(), firstOffset: r.int64() }));
         r.int32(); // Preferred replica
-        return { code, end, stableEnd, aborted, bytes: r.bytes() };
+        return { code, stableEnd, aborted, bytes: r.bytes() };
       });
       return { code, answers };
     },

@@ -69,6 +69,29 @@ export class KafkaGroup implements Group {
     return this.#stay?.isOver === false && performance.now() < this.#leaseEndsAt;
   }
 
+  async checkIn(): Promise<boolean> {
+    const { group, sessionTimeoutMs } = this.#options;
+    const stay = this.#stay;
+    if (stay === undefined || stay.isOver || stay.generation < 0) return false;
+    const { generation } = stay;
+    const sentAt = performance.now();
+    try {
+      // A silent socket is given up while the session still has time for another try.
+      await this.#ask(this.#beats, heartbeatApi(stay, generation), Math.ceil(sessionTimeoutMs / 3));
+      this.#renewLease(sentAt, true);
+      return true;
+    } catch (error) {
+      const isRebalancing = isKafkaError(error, errorCodes.REBALANCE_IN_PROGRESS);
+      if (isRebalancing) this.#renewLease(sentAt, false);
+      if (isKafkaError(error, errorCodes.UNKNOWN_MEMBER_ID)) this.#expel(stay);
+      else if (!isRebalancing && !isKafkaError(error, errorCodes.ILLEGAL_GENERATION)) {
+        this.#cluster.logger.debug({ cause: messageOf(error) }, 'a heartbeat failed');
+        this.#cluster.forgetCoordinator('group', group);
+      } else if (!this.#isJoining && stay.generation === generation) this.rejoin();
+      return isRebalancing;
+    }
+  }
+
   rejoin(): void {
     this.#mustJoin = true;
     this.#wake();
@@ -88,13 +111,9 @@ export class KafkaGroup implements Group {
     this.#leaving.abort(new StillwellError('CLOSED', 'the member has left its group'));
     this.#joins.close();
     this.#beats.close();
-    try {
-      // An id that is handed out and never used would hold up every rebalance until it expired.
-      await this.#enrolling?.catch(() => {});
-      if (this.#stay !== undefined) await this.evict(this.#stay.memberId);
-    } finally {
-      this.#calls.close();
-    }
+    // An id that is handed out and never used would hold up every rebalance until it expired.
+    await this.#enrolling?.catch(() => {});
+    if (this.#stay !== undefined) await this.evict(this.#stay.memberId);
   }
 
   async #keepJoined(): Promise<void> {
@@ -159,32 +178,16 @@ export class KafkaGroup implements Group {
   }
 
   async #keepBeating(): Promise<void> {
-    const { group: groupId, sessionTimeoutMs } = this.#options;
     for (;;) {
-      await sleep(Math.min(sessionTimeoutMs / 4, heartbeatMsMax), undefined, { signal: this.#signal });
-      const stay = this.#stay;
-      if (stay === undefined || stay.generation < 0) continue;
-      const { generation } = stay;
-      const sentAt = performance.now();
-      try {
-        // A silent socket is given up while the session still has time for another try.
-        await this.#ask(this.#beats, heartbeatApi(stay, generation), Math.ceil(sessionTimeoutMs / 3));
-        this.#renewLease(sentAt, true);
-      } catch (error) {
-        if (isKafkaError(error, errorCodes.REBALANCE_IN_PROGRESS)) this.#renewLease(sentAt, false);
-        if (isKafkaError(error, errorCodes.UNKNOWN_MEMBER_ID)) this.#expel(stay);
-        else if (!isKafkaError(error, errorCodes.REBALANCE_IN_PROGRESS, errorCodes.ILLEGAL_GENERATION)) {
-          this.#cluster.logger.debug({ cause: messageOf(error) }, 'a heartbeat failed');
-          this.#cluster.forgetCoordinator('group', groupId);
-        } else if (!this.#isJoining && stay.generation === generation) this.rejoin();
-      }
+      await sleep(Math.min(this.#options.leaseMs / 4, heartbeatMsMax), undefined, { signal: this.#signal });
+      await this.checkIn();
     }
   }
 
   /** The coordinator's clock starts no earlier than the sending. It also drops whoever misses a rebalance. */
   #renewLease(sentAt: number, isStable: boolean): void {
     if (isStable) this.#stableAt = Math.max(this.#stableAt, sentAt);
-    const endsAt = Math.min(sentAt + this.#options.sessionTimeoutMs, this.#stableAt + this.#rebalanceTimeoutMs);
+    const endsAt = Math.min(sentAt + this.#options.leaseMs, this.#stableAt + this.#rebalanceTimeoutMs);
     this.#leaseEndsAt = Math.max(this.#leaseEndsAt, endsAt);
   }
 

@@ -49,7 +49,7 @@ export class KafkaReader implements Reader {
       const answer = await this.#fetch(request, isFirst);
       const { compressionRatio, ...fetched } = await committedBatches(request, answer, request.bytesMax);
       if (fetched.batches.length > 0) this.#compressionRatios.set(partitionId(request), compressionRatio);
-      if (fetched.nextOffset > offset || (!wait && offset >= fetched.stableEnd)) return { ...fetched, end: answer.end };
+      if (fetched.nextOffset > offset || (!wait && offset >= fetched.stableEnd)) return fetched;
     }
   }
 

@@ -1,30 +1,41 @@
-import { bytesOf, textOf } from '../model/payload.ts';
-import type { Environment } from './environment.ts';
+import { bytesOf, textOf } from '../../model/payload.ts';
+import type { Peer } from '../../peers/peer.ts';
+import type { Environment } from '../environment.ts';
 
 /** What the group must know of a sub-topology, so that its leader need not run the same version of the app. */
 export interface Shape {
   readonly name: string;
   readonly tasks: number;
   readonly topics: readonly (readonly [topic: string, partitions: number])[];
-  readonly stores: readonly string[];
+  readonly stores: readonly (readonly [store: string, version: number])[];
+}
+
+/** The tasks whose state a member has. Each is in the first list that fits it. */
+export interface Holdings {
+  /** It may still commit for these. */
+  readonly owned: readonly string[];
+  /** It follows these, and has caught up. */
+  readonly warm: readonly string[];
+  /** It has their stores on disk. */
+  readonly local: readonly string[];
 }
 
 /** What a member says when it joins. Whoever may describe the group can read it. */
-export interface MemberData {
-  readonly url: string;
-  /** Tells this process from others that have had its address. */
-  readonly incarnation: string;
-  readonly writerIds: readonly string[];
+export interface MemberData extends Peer, Holdings {
   readonly startedAtMs: number;
+  readonly leaseMs: number;
   readonly shapes: readonly Shape[];
-  /** The tasks that it may still commit for. */
-  readonly owned: readonly string[];
-  /** The tasks whose stores it has on disk. */
-  readonly local: readonly string[];
+  readonly standbys: number;
+  readonly zone?: string | undefined;
+  /** It is about to stop, and keeps a task only until another member is warm for it. */
+  readonly isLeaving: boolean;
 }
 
 export interface AssignmentData {
   readonly active: readonly string[];
+  readonly standby: readonly string[];
+  /** The standbys that the group waits for. The member joins again when one is warm. */
+  readonly awaited: readonly string[];
 }
 
 export function shapesOf({ plan, layout }: Environment): Shape[] {
@@ -32,7 +43,7 @@ export function shapesOf({ plan, layout }: Environment): Shape[] {
     name: part.name,
     tasks: layout.taskCount(part),
     topics: part.inputs.map(({ topic }) => [topic, layout.topic(topic).partitions] as const),
-    stores: part.stores.map(({ name }) => name),
+    stores: part.stores.map(({ name, version }) => [name, version] as const),
   }));
 }
 

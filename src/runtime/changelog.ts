@@ -1,0 +1,56 @@
+import type { Reader } from '../log/log.ts';
+import { readThrough } from '../log/read-through.ts';
+import { textOf } from '../model/payload.ts';
+import type { LogRecord, Row } from '../model/record.ts';
+import type { StorePlan } from '../plan/plan.ts';
+import type { Entry } from '../state/row-source.ts';
+import type { Tail } from './checkpoints.ts';
+
+/** How far to read a changelog: to the end of one commit, or to `end` if that comes first. */
+export interface Goal {
+  readonly tail: Tail;
+  readonly end: number;
+}
+
+/** Some of a changelog's rows, and the offset that a replica has once it holds them. */
+export interface Changes {
+  readonly rows: readonly Entry<Row>[];
+  readonly bytes: number;
+  readonly offset: number;
+}
+
+/** What a replica at `offset` lacks. It may repeat some of the last commit, which changes nothing. */
+export async function* readChanges(
+  reader: Reader,
+  store: StorePlan,
+  { partition, offset }: { readonly partition: number; readonly offset: number },
+  { tail: [from, count], end }: Goal,
+  signal: AbortSignal,
+): AsyncGenerator<Changes> {
+  const start = { topic: store.changelog, partition, offset: count > 0 ? Math.min(offset, from) : offset };
+  let left = count;
+  for await (const { records, nextOffset } of readThrough(
+    reader,
+    start,
+    count > 0 ? end : Math.min(from, end),
+    signal,
+  )) {
+    signal.throwIfAborted();
+    const rows: Entry<Row>[] = [];
+    let bytes = 0;
+    let record = records.next();
+    for (; record !== undefined && (record.offset < from || left > 0); record = records.next()) {
+      if (record.offset >= from) left--;
+      if (record.key === null) continue;
+      rows.push(rowOf(store, record.key, record));
+      bytes += record.key.length + (record.value?.length ?? 0);
+    }
+    yield { rows, bytes, offset: record?.offset ?? nextOffset };
+    if (left === 0 && nextOffset >= from) return;
+  }
+}
+
+function rowOf(store: StorePlan, key: Uint8Array, { value, timestamp }: LogRecord): Entry<Row> {
+  const kept = value && (store.value.textual ? textOf(value) : value.slice());
+  return [store.rowKey.order.encode(store.rowKey.restore(key)), { value: kept, timestamp }];
+}

@@ -1,0 +1,67 @@
+import { balance } from './balance.ts';
+import { type AssignmentData, type Shape, tasksOf } from './member-data.ts';
+import { type Candidate, cheapest, Seat } from './seat.ts';
+import { type Placed, placeStandbys } from './standbys.ts';
+import { cutAlike, newestOf } from './versions.ts';
+
+/**
+ * Takes the group one step towards an even load. A task moves only to a member that is warm for it, and is left
+ * out until its owner has let go of it and joined again, so it never has two.
+ */
+export function assignTasks(members: ReadonlyMap<string, Candidate>): Map<string, AssignmentData> {
+  const seats = [...members].sort(([a], [b]) => (a < b ? -1 : 1)).map(([id, member]) => new Seat(id, member));
+  const newest = newestOf(seats.filter(({ member }) => !member.isLeaving));
+  if (newest[0] !== undefined) {
+    const { shapes } = newest[0].member;
+    const fitting = seats.filter(({ member }) => cutAlike(member.shapes, shapes));
+    // Versions that cut the same input into different tasks cannot overlap at all.
+    if (seats.every((seat) => seat.owned.size === 0 || fitting.includes(seat))) fill(shapes, fitting, newest);
+  }
+  return new Map(
+    seats.map(({ id, active, standby, awaited }) => [
+      id,
+      { active: active.sort(), standby: standby.sort(), awaited: awaited.sort() },
+    ]),
+  );
+}
+
+function fill(shapes: readonly Shape[], seats: readonly Seat[], newest: readonly Seat[]): void {
+  const staying = seats.filter(({ member }) => !member.isLeaving);
+  // An older version would leave gaps in the stores that it lacks, so no task goes back to it.
+  const targets = balance(
+    shapes,
+    newest,
+    staying.filter((seat) => !newest.includes(seat)),
+  );
+  const owners = new Map(seats.flatMap((seat) => [...seat.owned].map((task) => [task, seat] as const)));
+  const stateful: Placed[] = [];
+  for (const shape of shapes) {
+    const hosts = staying.filter(({ member }) => member.shapes.some(({ name }) => name === shape.name));
+    for (const task of tasksOf(shape)) {
+      const target = targets.get(task) as Seat;
+      if (shape.stores.length > 0) stateful.push({ task, target, hosts });
+      else if ((owners.get(task) ?? target) === target) target.active.push(task);
+    }
+  }
+
+  const standbys = placeStandbys(stateful, Math.max(...newest.map(({ member }) => member.standbys)));
+  for (const { task, target } of stateful) {
+    const owner = owners.get(task);
+    const warm = seats.filter((seat) => seat.isWarm(task));
+    const standIn = cheapest(
+      warm.filter((seat) => newest.includes(seat)),
+      ({ active, owned }) => [active.length + owned.size],
+    );
+    const meanwhile = owner?.member.isLeaving ? (standIn ?? owner) : (owner ?? standIn);
+    const chosen = target.isWarm(task) ? target : (meanwhile ?? target);
+    const active = (owner ?? chosen) === chosen ? chosen : undefined;
+    active?.active.push(task);
+
+    const wanted = [target, ...(standbys.get(task) ?? [])].filter((seat) => seat !== active);
+    const cold = wanted.filter((seat) => !seat.isWarm(task));
+    // No warm copy goes before its replacement is warm.
+    const spare = cold.length > 0 || !active ? warm.filter((seat) => seat !== active && !wanted.includes(seat)) : [];
+    for (const seat of [...wanted, ...spare]) seat.standby.push(task);
+    for (const seat of cold) if (seat === target || spare.length > 0) seat.awaited.push(task);
+  }
+}

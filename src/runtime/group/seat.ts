@@ -1,0 +1,43 @@
+import type { MemberData } from './member-data.ts';
+
+export type Candidate = Omit<MemberData, 'url' | 'incarnation' | 'leaseMs'>;
+
+/** A member, as the group's leader sees it while it assigns. */
+export class Seat {
+  readonly id: string;
+  readonly member: Candidate;
+  readonly owned: ReadonlySet<string>;
+  readonly #warm: ReadonlySet<string>;
+  readonly #local: ReadonlySet<string>;
+  readonly active: string[] = [];
+  readonly standby: string[] = [];
+  readonly awaited: string[] = [];
+
+  constructor(id: string, member: Candidate) {
+    this.id = id;
+    this.member = member;
+    this.owned = new Set(member.owned);
+    this.#warm = new Set([...member.owned, ...member.warm]);
+    this.#local = new Set(member.local);
+  }
+
+  isWarm(task: string): boolean {
+    return this.#warm.has(task);
+  }
+
+  /** 2 if it could run the task at once, 1 if it has older state of it, and otherwise 0. */
+  warmth(task: string): number {
+    return this.#warm.has(task) ? 2 : Number(this.#local.has(task));
+  }
+}
+
+/** The first item whose costs are lowest, compared in their order. */
+export function cheapest<T>(items: Iterable<T>, costsOf: (item: T) => readonly number[]): T | undefined {
+  let best: { item: T; costs: readonly number[] } | undefined;
+  for (const item of items) {
+    const costs = costsOf(item);
+    const at = costs.findIndex((cost, index) => cost !== best?.costs[index]);
+    if (best === undefined || (costs[at] as number) < (best.costs[at] as number)) best = { item, costs };
+  }
+  return best?.item;
+}

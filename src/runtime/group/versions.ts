@@ -1,0 +1,23 @@
+import type { Shape } from './member-data.ts';
+import { cheapest, type Seat } from './seat.ts';
+
+/** The members that run the newest version of the app: the one whose first member started last. */
+export function newestOf(seats: readonly Seat[]): Seat[] {
+  const versions = new Map<string, Seat[]>();
+  for (const seat of seats) {
+    const version = JSON.stringify(seat.member.shapes);
+    versions.set(version, [...(versions.get(version) ?? []), seat]);
+  }
+  return cheapest(versions.values(), (same) => [-Math.min(...same.map(({ member }) => member.startedAtMs))]) ?? [];
+}
+
+/** Whether two versions can run side by side: no input and no store of the older one belongs to another task now. */
+export function cutAlike(older: readonly Shape[], newer: readonly Shape[]): boolean {
+  const homes = new Map(newer.flatMap(({ name, stores }) => stores.map(([store]) => [store, name] as const)));
+  const cutOf = ({ name, tasks, topics }: Shape): string => JSON.stringify([name, tasks, topics]);
+  const cuts = new Set(newer.map(cutOf));
+  return older.every(
+    (shape) =>
+      cuts.has(cutOf(shape)) && shape.stores.every(([store]) => (homes.get(store) ?? shape.name) === shape.name),
+  );
+}

@@ -1,0 +1,79 @@
+import type { Group } from '../../log/group.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { Environment } from '../environment.ts';
+import type { Host } from './host-map.ts';
+import { probe } from './probe.ts';
+import { Vigil } from './vigil.ts';
+
+/** Each member is watched by so many others, so probes grow with the group and not with its square. */
+const watchersMax = 3;
+
+/** Evicts the members that have died or fallen silent, without waiting for Kafka's session timeout. */
+export class Watch {
+  readonly #env: Environment;
+  readonly #group: Group;
+  /** By incarnation. */
+  readonly #vigils = new Map<string, { readonly vigil: Vigil; host: Host }>();
+  #others: readonly Host[] = [];
+
+  constructor(env: Environment, group: Group) {
+    this.#env = env;
+    this.#group = group;
+  }
+
+  /** Watches the next few members after this one, in a ring. One that is not among them watches none. */
+  follow(hosts: readonly Host[], incarnation: string): void {
+    const ring = hosts.toSorted((a, b) => (a.incarnation < b.incarnation ? -1 : 1));
+    const at = ring.findIndex((host) => host.incarnation === incarnation);
+    this.#others = [...ring.slice(at + 1), ...ring.slice(0, Math.max(at, 0))];
+    const watched = at < 0 ? [] : this.#others.slice(0, watchersMax);
+    for (const [key, { vigil }] of this.#vigils) {
+      if (watched.some((host) => host.incarnation === key)) continue;
+      vigil.end();
+      this.#vigils.delete(key);
+    }
+    for (const host of watched) {
+      const known = this.#vigils.get(host.incarnation);
+      if (known === undefined) this.#begin(host);
+      else known.host = host;
+    }
+  }
+
+  suspect({ incarnation }: Host): void {
+    this.#vigils.get(incarnation)?.vigil.suspect();
+  }
+
+  /** Hurries a rebalance that has just begun. */
+  rally(): void {
+    for (const host of this.#others) probe(this.#env.peers, host, true).catch(() => {});
+  }
+
+  end(): void {
+    for (const { vigil } of this.#vigils.values()) vigil.end();
+    this.#vigils.clear();
+  }
+
+  #begin(host: Host): void {
+    const { peers, silenceTimeoutMs, fail } = this.#env;
+    const vigil: Vigil = new Vigil(silenceTimeoutMs, {
+      probe: () => probe(peers, host),
+      checkIn: () => this.#group.checkIn(),
+      evict: (why) => this.#evict(watched.host, why),
+    });
+    const watched = { vigil, host };
+    this.#vigils.set(host.incarnation, watched);
+    vigil.run().catch(fail);
+  }
+
+  async #evict({ id, url }: Host, why: 'gone' | 'silent'): Promise<void> {
+    const { logger } = this.#env;
+    try {
+      await this.#group.evict(id);
+      logger.warn({ url }, `evicted an instance that ${why === 'gone' ? 'has ended' : 'does not answer'}`);
+      this.rally();
+      await this.#group.checkIn();
+    } catch (error) {
+      logger.warn({ url, cause: messageOf(error) }, 'could not evict an instance; its session will time out');
+    }
+  }
+}
