@@ -1,14 +1,14 @@
 import { codec, start, topology } from 'stillwell';
 import { expect, onTestFinished } from 'vitest';
 import { silentLogger } from '../../src/model/logger.ts';
-import { brokers, uniqueName } from '../support/kafka.ts';
+import { brokers, silenceTimeout, uniqueName } from '../support/kafka.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { client } from './shop.ts';
 
 /** For `describe.each`. */
 export const sites = [
   { name: 'the embedded log', count: 1, options: {} },
-  ...(brokers ? [{ name: 'two instances on Kafka', count: 2, options: { brokers } }] : []),
+  ...(brokers ? [{ name: 'two instances on Kafka', count: 2, options: { brokers, silenceTimeout } }] : []),
 ];
 
 /** Runs the app that `build` makes of the topic `input`. Requests take turns over the instances. */

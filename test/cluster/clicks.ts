@@ -34,7 +34,7 @@ export async function expectExact(app, instances, clicks) {
   await expect.poll(() => countsIn(`${app.id}-counts`)).toEqual(Object.fromEntries(steps));
 }
 
-/** Writes rounds through `writer`, which must stay up, and reads from `readers`, which may come and go. */
+/** Writes rounds through `writer`, which must stay up, and reads from `readers`, which may come and go. No read may fail. */
 export async function startTraffic(app, writer, readers) {
   const clicks = round();
   await app.write(writer, 'clicks', clicks);
@@ -52,8 +52,8 @@ export async function startTraffic(app, writer, readers) {
   async function read(url, turn) {
     const user = users[turn % users.length];
     const floor = floors.get(user);
-    const answer = await request(`${url}/stores/by-user/${user}?timeout=100ms`).catch(() => undefined);
-    if (answer === undefined || answer.status === 503) return;
+    const answer = await request(`${url}/stores/by-user/${user}`).catch(() => undefined);
+    if (answer === undefined || answer.body.code === 'NOT_READY') return;
     const { value, stale } = answer.body;
     const ceiling = clicks.length / users.length;
     if (answer.status !== 200 || value > ceiling || (!stale && value < floor))

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFailed } from 'vitest';
-import { brokers, uniqueName } from '../support/kafka.ts';
+import { brokers, silenceTimeout, uniqueName } from '../support/kafka.ts';
 import { spawnInstance } from '../support/process.ts';
 import { tempDir } from '../support/temp-dir.ts';
 
@@ -11,7 +11,9 @@ export function deploy(name, logArgs = ['--brokers', brokers]) {
 
   async function spawn({ stateDir = tempDir(), port, args = [], env = {} } = {}) {
     const all = [...logArgs, '--state-dir', stateDir, ...(port ? ['--port', String(port)] : []), ...args];
-    const instance = await spawnInstance(file, all, { env: { APP: id, ...env } });
+    const instance = await spawnInstance(file, all, {
+      env: { APP: id, STILLWELL_SILENCE_TIMEOUT: silenceTimeout, ...env },
+    });
     onTestFailed(() => console.error(`${instance.url} logged:\n${instance.stderr().slice(-6000)}`));
     const logged = (message) =>
       instance
@@ -35,7 +37,7 @@ export function deploy(name, logArgs = ['--brokers', brokers]) {
     id,
     spawn,
     start,
-    startMany: (count) => Promise.all(Array.from({ length: count }, () => start())),
+    startMany: (count, options) => Promise.all(Array.from({ length: count }, () => start(options))),
     /** Writes over HTTP, and gives the position. */
     write: async ({ url }, topic, records) =>
       (await json(`${url}/topics/${id}-${topic}/records`, { records })).position,
@@ -57,7 +59,7 @@ export async function json(url, body) {
 
 export const partitionsOf = async ({ url }, store) => (await json(`${url}/cluster/stores/${store}`)).partitions;
 
-/** Waits until every instance sees the stores running, spread evenly over just these. Gives each store's owners. */
+/** Waits until every instance sees the stores running evenly on just these, and no copy warming. Gives the owners. */
 export async function settled(instances, stores = ['by-user', 'by-page']) {
   const urls = instances.map(({ url }) => url).sort();
   const owners = {};
@@ -67,6 +69,7 @@ export async function settled(instances, stores = ['by-user', 'by-page']) {
       owners[store] = views[0].map(({ active }) => active);
       const running = owners[store].map((active) => ({ active, state: 'running' }));
       expect(views).toMatchObject(views.map(() => running));
+      expect(views.flat().filter(({ warming }) => warming)).toEqual([]);
       const shares = urls.map((url) => owners[store].filter((owner) => owner === url).length);
       expect([...new Set(owners[store])].sort()).toEqual(urls);
       expect(Math.max(...shares) - Math.min(...shares)).toBeLessThanOrEqual(1);

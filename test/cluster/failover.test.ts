@@ -13,9 +13,10 @@ const moves = (before, after) =>
   );
 
 describeKafka('under steady writes and reads', () => {
-  test('counts stay exact through a join, a restart, a crash and a stop', async () => {
+  test('no read fails and counts stay exact through a join, a restart, a crash and a stop', async () => {
     const app = deploy('clicks');
-    const [a, b] = await app.startMany(2);
+    // Only an eviction can end the dead member's stay before the reads time out.
+    const [a, b] = await app.startMany(2, { args: ['--session-timeout', '5m'] });
     const ofTwo = await settled([a, b]);
     const port = await freePort();
     const traffic = await startTraffic(app, a, [a, b, { url: `http://127.0.0.1:${port}` }]);
@@ -30,8 +31,8 @@ describeKafka('under steady writes and reads', () => {
     await settled([a, b, c]);
     await traffic.flows();
 
-    const beforeCrash = await settled([a, b, c]);
-    await b.kill('SIGKILL');
+    await settled([a, b, c]);
+    process.kill(b.pid, 'SIGSTOP');
     // A kill seldom falls inside a transaction, so these stand in. Unless they are aborted, nothing moves again.
     const { tasks, writes } = writerIds(app.id, b.url);
     await Promise.all([
@@ -42,13 +43,12 @@ describeKafka('under steady writes and reads', () => {
         users.map((key) => ({ key, value: '{"page":"uncommitted"}' })),
       ),
     ]);
-    // With no timeout of their own, reads outlast the takeover.
+    await b.kill('SIGKILL');
     const statuses = (keys) =>
-      Promise.all(keys.map(async (key) => (await request(`${a.url}/stores/by-user/${key}`)).status));
+      Promise.all(keys.map(async (key) => (await request(`${a.url}/stores/by-user/${key}?timeout=60s`)).status));
     const [hits, misses] = await Promise.all([statuses(users), statuses(users.map((user) => `not-${user}`))]);
     expect([...new Set(hits), ...new Set(misses)]).toEqual([200, 404]);
-    const afterCrash = await settled([a, c]);
-    expect(moves(beforeCrash, afterCrash).map(([from]) => from)).toEqual([b.url, b.url, b.url, b.url]);
+    await settled([a, c]);
     await traffic.flows();
 
     expect(await c.kill('SIGTERM')).toMatchObject({ status: 0 });
@@ -57,15 +57,16 @@ describeKafka('under steady writes and reads', () => {
     await expectExact(app, [a], await traffic.stop());
   });
 
-  test('an instance that wakes from a long stall commits nothing, claims nothing, and joins again', async () => {
+  test('a silent instance is evicted with no failed read; awake, it commits nothing, claims nothing, and joins again', async () => {
     const app = deploy('clicks');
-    const [a, zombie] = await app.startMany(2);
+    const [a, zombie] = await app.startMany(2, { args: ['--session-timeout', '5m', '--silence-timeout', '4s'] });
     await settled([a, zombie]);
     const traffic = await startTraffic(app, a, [a, zombie]);
     await traffic.flows();
 
     process.kill(zombie.pid, 'SIGSTOP');
     await settled([a]);
+    expect(a.logged('does not answer')).toMatchObject([{ url: zombie.url }]);
     const newcomers = round().map(({ key, value }) => ({ key: `new-${key}`, value }));
     await app.write(a, 'clicks', newcomers);
     const floors = await contentsOf(a, 'by-user');

@@ -16,7 +16,9 @@ describeKafkaTools('the group', () => {
     await expectExact(app, [first, second], [...round(), ...round(1)]);
 
     // A task that starts commits its checkpoint again, unchanged. Nothing else repeats one.
-    const lines = (await kcat(['-C', '-e', '-q', '-t', `${app.id}-checkpoints`, '-f', '%k %s\n'])).split('\n');
+    const lines = (await kcat(['-C', '-e', '-q', '-t', `${app.id}-checkpoints`, '-f', '%k %s\n']))
+      .split('\n')
+      .map((line) => line.replace(/,"tails".*/, ''));
     const restarted = lines
       .filter((line, index) => lines.indexOf(line) < index)
       .map((line) => {
@@ -63,18 +65,20 @@ describeKafkaTools('the group', () => {
     await settled([slow, successor]);
   });
 
-  test('a changed app takes over from a running one, and the counts carry on', async () => {
+  test('a version with a new store runs beside the old one, and the counts carry on', async () => {
     const app = deploy('clicks');
     const old = await app.start();
-    const traffic = await startTraffic(app, old, [old]);
     const changed = await app.start({ env: { COUNTS_SITES: 'yes' } });
+    const traffic = await startTraffic(app, changed, [old, changed]);
+    await settled([old, changed]);
+    await traffic.flows();
+    expect(await old.kill('SIGTERM')).toMatchObject({ status: 0 });
     await settled([changed], ['by-user', 'by-page', 'by-site']);
     await traffic.flows();
-    const clicks = await traffic.stop();
-    await expectExact(app, [old, changed], clicks);
+    await expectExact(app, [changed], await traffic.stop());
 
     const { site } = await contentsOf(changed, 'by-site');
-    await app.write(old, 'clicks', round());
+    await app.write(changed, 'clicks', round());
     expect(await contentsOf(changed, 'by-site')).toEqual({ site: site + users.length });
   });
 });

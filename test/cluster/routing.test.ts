@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { codec, start, topology } from '../../src/index.ts';
 import { now, rowsOf } from '../support/app.ts';
-import { brokers, describeKafka, uniqueName } from '../support/kafka.ts';
+import { brokers, describeKafka, silenceTimeout, uniqueName } from '../support/kafka.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { round, users } from './clicks.ts';
 import { deploy, json, range, request, settled, tally } from './deployment.ts';
@@ -119,7 +119,7 @@ describeKafka('a store that is not exposed', () => {
     const id = uniqueName('hidden');
     const app = topology(id);
     app.table(id, { key: codec.string(), value: codec.string(), partitions: 4, store: 'hidden', expose: false });
-    const handles = await Promise.all(range(2).map(() => start(app, { brokers, stateDir: tempDir() })));
+    const handles = await Promise.all(range(2).map(() => start(app, { brokers, silenceTimeout, stateDir: tempDir() })));
     onTestFinished(async () => void (await Promise.all(handles.map((handle) => handle.close()))));
     await handles[0].produce(
       id,

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { silentLogger } from '../../src/model/logger.ts';
 import { appSite, logKinds, now } from '../support/app.ts';
 import { faultInjection } from '../support/faults.ts';
-import { brokers } from '../support/kafka.ts';
+import { brokers, silenceTimeout } from '../support/kafka.ts';
 import { seeded } from '../support/seeded.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { everything } from './everything.ts';
@@ -26,7 +26,14 @@ function spell(name, { key, value }) {
 }
 
 async function secondInstance(app) {
-  const handle = await start(app, { brokers, port: 0, stateDir: tempDir(), commitInterval: 20, logger: silentLogger });
+  const handle = await start(app, {
+    brokers,
+    silenceTimeout,
+    port: 0,
+    stateDir: tempDir(),
+    commitInterval: 20,
+    logger: silentLogger,
+  });
   onTestFinished(() => handle.close());
   return handle;
 }

@@ -7,6 +7,9 @@ import { javaOptions, kafkaScript, startCluster } from './kafka-cluster.ts';
 /** The shared broker as `host:port`, or undefined where the Kafka suites are skipped. */
 export const brokers = process.env.STILLWELL_TEST_BROKERS || undefined;
 
+/** On a busy machine a healthy instance can stall for the default's 2 s, and would be evicted. */
+export const silenceTimeout = '8s';
+
 export const describeKafka = describe.skipIf(brokers === undefined);
 
 /** For suites that also call `kcat`, `kafkaTool` or `privateCluster`. */

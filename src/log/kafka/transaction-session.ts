@@ -138,6 +138,7 @@ export function checkPartitions(answers: PartitionCodes): void {
   const gravest = failed.find(([, { code }]) => !isRetriable(new KafkaError(code))) ?? failed[0];
   if (gravest === undefined) return;
   const [id, { code }] = gravest;
-  const error = new KafkaError(code, id);
-  throw isKafkaError(error, ...refusals) ? new CommitRefusedError(id.slice(0, id.indexOf(':')), error.message) : error;
+  const topic = id.slice(0, id.indexOf(':'));
+  const error = new KafkaError(code, id, { operation: 'Write', topic });
+  throw isKafkaError(error, ...refusals) ? new CommitRefusedError(topic, error.message) : error;
 }
