@@ -24,7 +24,7 @@ export async function launch(app: App, options: StartOptions): Promise<Launched>
   const life = new Lifecycle(plan, settings);
   const instance = new Instance(plan, settings, life);
   const listener = await listenIfAsked(instance, settings);
-  const url = listener && localUrl(settings.host, listener.port);
+  const url = listener && localUrl(settings, listener.port);
 
   const failures: unknown[] = [];
   let end = (): void => {};
@@ -54,8 +54,8 @@ export async function launch(app: App, options: StartOptions): Promise<Launched>
   return { instance, url, ready, closed, close };
 }
 
-async function listenIfAsked(instance: Instance, { host, port }: Settings): Promise<Listener | undefined> {
+async function listenIfAsked(instance: Instance, { host, port, https }: Settings): Promise<Listener | undefined> {
   if (port === undefined) return undefined;
   const { listen } = await import('./api/server.ts');
-  return listen(instance, { host, port });
+  return listen(instance, { host, port }, https.identity);
 }

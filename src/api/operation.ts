@@ -6,10 +6,14 @@ import type { QueryString } from './query-string.ts';
 
 export type Request = FastifyRequest<{ Params: { name: string; '*': string } }>;
 
+/** It decides who may call a route, and beside which others its requests wait. */
+export type OperationKind = 'health' | 'read' | 'bulk-read' | 'write';
+
 /** One route: what it takes, how the spec shows it, and what it does. */
 export interface Operation {
   readonly method: 'GET' | 'POST';
   readonly url: string;
+  readonly kind: OperationKind;
   /** Every query parameter that it takes. Any other is refused. */
   readonly query: TProperties;
   /** Its entries in the spec: one, one for each store or source, or none. */
@@ -36,4 +40,4 @@ export interface Description {
   readonly problems: readonly ProblemStatus[];
 }
 
-export type ProblemStatus = 400 | 403 | 404 | 410 | 413 | 415 | 503;
+export type ProblemStatus = 400 | 401 | 403 | 404 | 410 | 413 | 415 | 503;

@@ -38,6 +38,10 @@ export function sendError(reply: FastifyReply, error: unknown, logger: Logger): 
   sendProblem(reply, new Problem(known ? error.code : 'INTERNAL', "the request failed; the instance's log says why"));
 }
 
+export function overloaded(cause: string): Problem {
+  return new Problem('OVERLOADED', `${cause}, so nothing was done; send it again shortly, or to another instance`);
+}
+
 export function badRequest(detail: string): StillwellError {
   return new StillwellError('BAD_REQUEST', detail);
 }

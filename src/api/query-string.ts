@@ -34,6 +34,10 @@ export class QueryString {
     return new QueryString(values);
   }
 
+  with(name: string, value: string): QueryString {
+    return new QueryString(new Map(this.#values).set(name, [value]));
+  }
+
   /** The first parameter that was given and is not among these. */
   firstBeyond(names: readonly string[]): string | undefined {
     for (const name of this.#values.keys()) if (!names.includes(name)) return name;

@@ -1,53 +1,56 @@
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { FastifyInstance } from 'fastify';
+import { type Access, hasTokens, peerTokens } from '../app/access.ts';
 import type { Service } from '../app/service.ts';
-import { limits } from '../model/limits.ts';
+import { allowOrigins } from './access/cors.ts';
+import { guardOf, hookOf } from './access/guard.ts';
 import { acceptBodies } from './body.ts';
 import { docs } from './docs.ts';
-import type { Operation, Request } from './operation.ts';
+import { Handlers } from './handlers.ts';
+import type { Operation } from './operation.ts';
 import { operations } from './operations/all.ts';
-import { Problem, sendError, sendProblem } from './problem.ts';
-import { QueryString } from './query-string.ts';
-import { openApiOf } from './spec.ts';
+import { servePeers } from './peer-route.ts';
+import { needsToken, openApiOf } from './spec.ts';
 
 export type Scope = FastifyInstance;
 
+interface Options {
+  readonly service: Service;
+  /** For clients. The default is the instance's own. */
+  readonly access?: Access;
+}
+
 /** Every route of an instance, as an encapsulated plugin. */
-export async function routes(scope: Scope, { service }: { service: Service }): Promise<void> {
-  const document = { ...(await openApiOf(service.plan)), ...(scope.prefix && { servers: [{ url: scope.prefix }] }) };
-  const spec: Operation = { method: 'GET', url: '/openapi.json', query: {}, describe: () => [], serve: () => document };
+export async function routes(scope: Scope, { service, access = service.access }: Options): Promise<void> {
+  const document = {
+    ...(await openApiOf(service.plan)),
+    ...(scope.prefix && { servers: [{ url: scope.prefix }] }),
+    ...(hasTokens(access) && { security: needsToken }),
+  };
+  const all: Operation[] = [
+    ...operations,
+    { method: 'GET', url: '/openapi.json', kind: 'read', query: {}, describe: () => [], serve: () => document },
+  ];
+  const guard = guardOf(access);
+  const handlers = new Handlers(service);
 
   acceptBodies(scope);
-  for (const operation of [...operations, spec]) {
+  allowOrigins(
+    scope,
+    access.origins,
+    all.map(({ url }) => url),
+  );
+  for (const operation of all) {
+    const { method, url, kind } = operation;
     scope.route({
-      method: operation.method,
-      url: operation.url,
-      bodyLimit: limits.bodyBytesMax,
+      method,
+      url,
       // Out of a host server's own spec.
       schema: { hide: true },
-      handler: handlerOf(service, operation),
+      onRequest: kind === 'health' ? [] : [hookOf((request) => guard(request, kind === 'write'))],
+      handler: handlers.of(operation),
     });
   }
-  await scope.register(docs, { document });
-}
-
-function handlerOf(service: Service, operation: Operation) {
-  const parameters = Object.keys(operation.query);
-  return (request: Request, reply: FastifyReply): void => {
-    try {
-      const answer = operation.serve(service, request, QueryString.of(request.url, parameters));
-      if (answer instanceof Promise) {
-        answer.then((settled) => send(reply, settled)).catch((error) => sendError(reply, error, service.logger));
-      } else {
-        send(reply, answer);
-      }
-    } catch (error) {
-      sendError(reply, error, service.logger);
-    }
-  };
-}
-
-/** As text, which a host's serializer and `preSerialization` hooks leave alone. */
-function send(reply: FastifyReply, answer: unknown): void {
-  if (answer instanceof Problem) sendProblem(reply, answer);
-  else reply.type('application/json; charset=utf-8').send(JSON.stringify(answer));
+  // Peers prove the tokens that they were started with. Where those are none, the clients' keep strangers out.
+  servePeers(scope, service, peerTokens(hasTokens(service.access) ? service.access : access));
+  await scope.register(docs, { needsToken: (request) => guard(request, false)?.status === 401 });
 }

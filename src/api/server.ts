@@ -1,10 +1,13 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import Fastify from 'fastify';
+import type { Https } from '../app/https.ts';
 import type { Service } from '../app/service.ts';
 import { messageOf, StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
-import { drainable } from './drain.ts';
+import { drain } from './drain.ts';
+import { Connections } from './load/connections.ts';
+import { createServer } from './load/node-server.ts';
 import { noCompilers } from './no-compilers.ts';
 import { badRequest, sendError } from './problem.ts';
 import { routes } from './routes.ts';
@@ -21,11 +24,11 @@ export interface Listener {
 }
 
 /** Serves the routes on a server of the instance's own. */
-export async function listen(service: Service, address: Address): Promise<Listener> {
+export async function listen(service: Service, address: Address, identity?: Https['identity']): Promise<Listener> {
+  const connections = new Connections();
   const app = Fastify({
-    http: { maxHeaderSize: limits.headerBytesMax },
+    serverFactory: (serve) => createServer(serve, connections, identity),
     routerOptions: { maxParamLength: limits.headerBytesMax },
-    requestTimeout: limits.requestMsMax,
     frameworkErrors: refuseUrl,
     clientErrorHandler: refuseBytes,
     schemaController: noCompilers,
@@ -45,7 +48,6 @@ export async function listen(service: Service, address: Address): Promise<Listen
   await app.register(routes, { service });
   await app.ready();
 
-  const drain = drainable(app.server);
   try {
     // Not `app.listen`: for `localhost` it opens a second server, which could not be drained.
     await once(app.server.listen(address), 'listening');
@@ -53,7 +55,10 @@ export async function listen(service: Service, address: Address): Promise<Listen
     await app.close();
     throw listenError(error as NodeJS.ErrnoException, address);
   }
-  return { port: (app.server.address() as AddressInfo).port, close: () => drain().then(() => app.close()) };
+  return {
+    port: (app.server.address() as AddressInfo).port,
+    close: () => drain(app.server, connections).then(() => app.close()),
+  };
 }
 
 function listenError(cause: NodeJS.ErrnoException, { host, port }: Address): StillwellError {

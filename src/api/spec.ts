@@ -6,6 +6,11 @@ import { operations } from './operations/all.ts';
 import { problemSchema, routeSchema } from './schemas/route-schema.ts';
 import { appComponents } from './schemas/types.ts';
 
+export const securitySchemes = {
+  token: { type: 'http', scheme: 'bearer', description: 'A `--token`, or for reads a `--read-token`.' },
+};
+export const needsToken = [{ token: [] }];
+
 /**
  * The app's OpenAPI 3.1 document. One route serves every store, but the spec has a typed path for each, so
  * those paths are declared to @fastify/swagger on a server of their own, which never listens.
@@ -32,5 +37,7 @@ export async function openApiOf(plan: Plan): Promise<object> {
   await server.close();
 
   // Added afterwards, because @fastify/swagger drops keywords and rewrites data in the schemas that it is given.
-  return { ...document, components: { schemas: { Problem: problemSchema, ...appComponents(plan) } } };
+  const components = { securitySchemes, schemas: { Problem: problemSchema, ...appComponents(plan) } };
+  // Whether a token is needed depends on the deployment, which the empty choice allows for.
+  return { ...document, components, security: [...needsToken, {}] };
 }

@@ -8,6 +8,10 @@ export const statuses: Readonly<Record<ErrorCode, number>> = {
   INVALID_KEY: 400,
   INVALID_TIMESTAMP: 400,
   KEY_TOO_LONG: 400,
+  UNAUTHORIZED: 401,
+  READ_ONLY_TOKEN: 403,
+  HOST_NOT_ALLOWED: 403,
+  ORIGIN_NOT_ALLOWED: 403,
   TOPIC_NOT_WRITABLE: 403,
   NOT_A_PEER: 403,
   KEY_NOT_FOUND: 404,
@@ -43,6 +47,7 @@ export const statuses: Readonly<Record<ErrorCode, number>> = {
   // Not knowing.
   NOT_READY: 503,
   UNAVAILABLE: 503,
+  OVERLOADED: 503,
   BROKER_UNREACHABLE: 503,
   FENCED: 503,
   COMMIT_ABORTED: 503,

@@ -25,11 +25,15 @@ export function refuseUrl(_error: Error, _request: FastifyRequest, reply: Fastif
 
 /** Node's parser gave up, so there is no reply object: only the socket. */
 export function refuseBytes(error: { code: string }, socket: Duplex): void {
+  closeWith(socket, parserProblem(error.code));
+}
+
+export function closeWith(socket: Duplex, problem: Problem): void {
   if (socket.writable) {
-    const problem = parserProblem(error.code);
     const body = JSON.stringify(problem);
     const headers = `content-type: ${problemType}\r\ncontent-length: ${Buffer.byteLength(body)}\r\nconnection: close`;
-    socket.write(`HTTP/1.1 ${problem.status} ${problem.title}\r\n${headers}\r\n\r\n${body}`);
+    const retry = problem.status === 503 ? '\r\nretry-after: 1' : '';
+    socket.write(`HTTP/1.1 ${problem.status} ${problem.title}\r\n${headers}${retry}\r\n\r\n${body}`);
   }
   socket.destroy();
 }

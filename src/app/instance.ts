@@ -20,6 +20,7 @@ import { lookUp, lookUpMany } from '../query/lookup.ts';
 import { placementOf } from '../query/placement.ts';
 import { scan } from '../query/scan.ts';
 import { readSeries } from '../query/series.ts';
+import type { Access } from './access.ts';
 import type { Lifecycle, Parts } from './lifecycle.ts';
 import { restoreProgress } from './readiness.ts';
 import type { Progress, Service } from './service.ts';
@@ -29,6 +30,8 @@ import type { Settings } from './settings.ts';
 export class Instance implements Service {
   readonly plan: Plan;
   readonly logger: Logger;
+  readonly access: Access;
+  readonly peersComeThroughHost: boolean;
   readonly #isEmbedded: boolean;
   readonly #life: Lifecycle;
 
@@ -36,6 +39,8 @@ export class Instance implements Service {
     this.plan = plan;
     this.logger = settings.logger;
     this.#isEmbedded = settings.brokers.length === 0;
+    this.access = settings.access;
+    this.peersComeThroughHost = !this.#isEmbedded && settings.port === undefined;
     this.#life = life;
   }
 

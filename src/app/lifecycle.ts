@@ -9,6 +9,7 @@ import { unlessAborted, within } from '../runtime/patience.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { lockFolder } from '../state/folder-lock.ts';
 import { lmdbFolder } from '../state/lmdb/lmdb-folder.ts';
+import { peerTokens } from './access.ts';
 import { openLog } from './open-log.ts';
 import { awaitTopics, checkFiles, loadFiles, type Preparation } from './preparation.ts';
 import { processed, restored } from './readiness.ts';
@@ -86,7 +87,7 @@ export class Lifecycle {
 
     const folder = lmdbFolder(join(stateDir, 'stores', plan.appId));
     const budget = budgetOf(bufferBytes);
-    const peers = new HttpPeers();
+    const peers = new HttpPeers({ tokens: peerTokens(this.#settings.access), ca: this.#settings.https.ca });
     const { commitIntervalMs, sessionTimeoutMs, silenceTimeoutMs, standbys, zone } = this.#settings;
     const runtime = new Runtime({
       plan,

@@ -1,10 +1,11 @@
 import type { FileLoad } from '../ingest/file-load.ts';
 import type { Duration } from '../model/duration.ts';
 import type { Logger } from '../model/logger.ts';
+import type { HttpOptions } from './access-options.ts';
 import type { KafkaOptions } from './kafka/options.ts';
 
 /** The command's flags, by the same names. */
-export interface StartOptions extends KafkaOptions {
+export interface StartOptions extends HttpOptions, KafkaOptions {
   /** Serve HTTP here; 0 picks a free port. The default is none, unless peers need one. */
   readonly port?: number | undefined;
   readonly host?: string | undefined;

@@ -13,6 +13,7 @@ import type {
   Series,
   SeriesRange,
 } from '../query/answers.ts';
+import type { Access } from './access.ts';
 
 /** Slow work that an operator would want to watch. */
 export interface Progress {
@@ -28,6 +29,9 @@ export interface Progress {
 export interface Service {
   readonly plan: Plan;
   readonly logger: Logger;
+  readonly access: Access;
+  /** Whether it is on Kafka without a port of its own. */
+  readonly peersComeThroughHost: boolean;
 
   /** Undefined when it can answer or forward; otherwise why not. */
   whyNotReady(): string | undefined;

@@ -6,6 +6,9 @@ import { durationMs } from '../model/duration.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Logger } from '../model/logger.ts';
 import { createLogger } from '../telemetry/logger.ts';
+import { type Access, accessOf, checkExposure } from './access.ts';
+import { httpOptionNames } from './access-options.ts';
+import { type Https, httpsOf } from './https.ts';
 import { kafkaOptionKinds } from './kafka/options.ts';
 import { kafkaSecurityOf } from './kafka/security.ts';
 import type { StartOptions } from './options.ts';
@@ -15,6 +18,8 @@ export interface Settings {
   readonly port: number | undefined;
   readonly host: string;
   readonly advertise: string | undefined;
+  readonly access: Access;
+  readonly https: Https;
   readonly stateDir: string;
   /** None means the embedded log. */
   readonly brokers: readonly string[];
@@ -46,6 +51,7 @@ const known: Record<keyof StartOptions, unknown> = {
   bufferMib: true,
   load: true,
   logger: true,
+  ...httpOptionNames,
   ...kafkaOptionKinds,
 };
 
@@ -67,12 +73,17 @@ export function settingsOf(options: StartOptions): Settings {
   }
   // On Kafka, other instances must have somewhere to forward to.
   const port = options.port ?? (brokers.length > 0 && advertise === undefined ? 0 : undefined);
+  const ownNames = [host.toLowerCase(), ...(advertise === undefined ? [] : [new URL(advertise).hostname])];
+  const access = accessOf(options, { tokens: [], readTokens: [], hosts: ownNames, origins: [] });
+  if (port !== undefined) checkExposure(host, access, options.allowAnonymous);
   const duration = (value: number | string, flag: string): number => durationMs(value, flag, 'INVALID_SETTING');
   const logger = options.logger ?? createLogger('warn');
   return {
     port: port === undefined ? undefined : whole(port, '--port', 0, 65_535),
     host,
     advertise,
+    access,
+    https: httpsOf(options, brokers.length > 0 && advertise === undefined ? host : undefined),
     stateDir: resolve(options.stateDir ?? '.stillwell'),
     brokers,
     kafkaSecurity: kafkaSecurityOf(options, brokers, logger),
@@ -116,9 +127,9 @@ function checkKinds({ brokers, stateDir, host, zone, load, logger }: StartOption
 }
 
 /** Where a user on this machine reaches a listener. */
-export function localUrl(host: string, port: number): string {
+export function localUrl({ host, https }: Settings, port: number): string {
   const reachable = isWildcard(host) ? '127.0.0.1' : host;
-  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+  return `${https.identity ? 'https' : 'http'}://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
 }
 
 function isWildcard(host: string): boolean {

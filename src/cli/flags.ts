@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import type { StartOptions } from '../app/options.ts';
 import { parseFileLoad } from '../ingest/file-load.ts';
 import { duration, type Flag, invalid, last, text, wholeNumber } from './flag-values.ts';
+import { httpFlags } from './http-flags.ts';
 import { kafkaFlags } from './kafka-flags.ts';
 
 const logLevels = ['debug', 'info', 'warn', 'error', 'silent'] as const;
@@ -47,14 +48,13 @@ const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
     parse: (texts) => texts.map((load) => parseFileLoad(load)),
   },
   logLevel: { value: 'level', help: `${logLevels.join(', ')} (default: info)`, parse: last(logLevel) },
+  ...httpFlags,
   ...kafkaFlags,
 };
 
-/** Refused rather than ignored: whoever passes a token must not get an open server. */
+/** Refused rather than ignored. */
 const unavailable = {
   threads: 'this version runs one thread; start more instances on Kafka instead',
-  token: 'this version checks no tokens; keep it on a private network or behind a proxy',
-  readToken: 'this version checks no tokens; keep it on a private network or behind a proxy',
 } as const;
 
 export type FlagName = keyof typeof flags | keyof typeof unavailable;
@@ -64,8 +64,13 @@ export function optionOf(name: FlagName): Option {
   const { value, help } = isAvailable(name) ? flags[name] : { value: 'value', help: '' };
   const option = value ? new Option(`${flagOf(name)} <${value}>`, help) : new Option(flagOf(name), help).preset('true');
   option.hideHelp(!isAvailable(name));
+  if (name in httpFlags) option.helpGroup('HTTP security:');
   if (name in kafkaFlags) option.helpGroup('Kafka security:');
-  return option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+  return option.argParser((value, earlier: string[] = []) => {
+    // After an unset shell variable, the next flag would be taken for the value, and its secret shown in a refusal.
+    if (/^--[a-z-]+(=|$)/.test(value)) throw invalid(`${flagOf(name)} has no value; give it one, or leave it out`);
+    return [...earlier, value];
+  });
 }
 
 /** A flag replaces its variable. */

@@ -1,3 +1,4 @@
+import { hasTokens } from '../app/access.ts';
 import type { Service } from '../app/service.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { StorePlan } from '../plan/plan.ts';
@@ -10,11 +11,12 @@ const readableKeyCharsMax = 200;
 /** What `run` prints once it can answer. */
 export async function greeting(service: Service, url: string): Promise<string> {
   const stores = [...service.plan.stores.values()].filter((store) => store.expose);
+  const header = hasTokens(service.access) ? '-H "Authorization: Bearer $TOKEN" ' : '';
   return [
     `Stillwell is serving ${service.plan.appId} at ${url}`,
     `  Stores:  ${stores.map((store) => store.name).join(', ') || 'none'}`,
     `  Docs:    ${url}/docs`,
-    `  Try:     curl ${shellWord(url + (await samplePath(service, stores)))}`,
+    `  Try:     curl ${header}${shellWord(url + (await samplePath(service, stores)))}`,
     '',
   ].join('\n');
 }

@@ -42,7 +42,7 @@ export function createProgram(stop: AbortSignal): Command {
       'after',
       examples(
         "run app.ts --load orders=orders.json --load 'customers=customers.csv#id'",
-        'run app.ts --brokers kafka-1:9092,kafka-2:9092 --host 0.0.0.0 --advertise http://app-1:7070',
+        'run app.ts --brokers kafka-1:9092,kafka-2:9092 --host 0.0.0.0 --advertise http://app-1:7070 --token "$TOKEN"',
       ),
     )
     .action(async (app: string | undefined) => {

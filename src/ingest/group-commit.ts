@@ -10,6 +10,8 @@ const groupBytesMax = 2 * 1024 * 1024;
 /** What a waiting write costs for each partition, however small it is. */
 const overheadBytes = 1024;
 const attemptsMax = 4;
+/** For each such part, a write may take a second longer. */
+const extraSecondBytes = 1024 * 1024;
 
 interface Waiting {
   readonly topic: DraftTopic;
@@ -17,11 +19,13 @@ interface Waiting {
   readonly bytes: number;
   readonly resolve: (ends: PartitionOffset[]) => void;
   readonly reject: (error: unknown) => void;
+  /** An abandoned write has had its answer, and is never sent again. */
+  state: 'unsent' | 'sent' | 'abandoned';
 }
 
 /** Commits writes in their order. Those that arrive during one transaction share the next. */
 export class GroupCommit {
-  readonly #log: Pick<Log, 'claim'>;
+  readonly #log: Pick<Log, 'kind' | 'claim'>;
   readonly #writerId: string;
   readonly #queue: Waiting[] = [];
   #queuedBytes = 0;
@@ -29,7 +33,7 @@ export class GroupCommit {
   #draining: Promise<void> | undefined;
   #closed = false;
 
-  constructor(log: Pick<Log, 'claim'>, writerId: string) {
+  constructor(log: Pick<Log, 'kind' | 'claim'>, writerId: string) {
     this.#log = log;
     this.#writerId = writerId;
   }
@@ -38,22 +42,35 @@ export class GroupCommit {
   async commit(topic: DraftTopic, draft: Draft): Promise<PartitionOffset[]> {
     if (this.#closed) throw new StillwellError('CLOSED', 'this instance is stopping; write to another');
     if (draft.count === 0) return [];
-    if (this.#queuedBytes >= limits.writeQueueBytesMax) {
-      throw new StillwellError('UNAVAILABLE', 'too many writes are waiting, so this one was not stored; send it again');
-    }
+    if (this.#queuedBytes >= limits.writeQueueBytesMax) throw tooManyWrites();
     const writes = draft.take();
     const bytes = draft.bytes + writes.length * overheadBytes;
-    return new Promise((resolve, reject) => {
-      this.#queue.push({ topic, writes, bytes, resolve, reject });
+    let timer: NodeJS.Timeout | undefined;
+    return new Promise<PartitionOffset[]>((resolve, reject) => {
+      const waiting: Waiting = { topic, writes, bytes, resolve, reject, state: 'unsent' };
+      const timeoutMs = limits.writeMsMax + Math.floor(draft.bytes / extraSecondBytes) * 1000;
+      if (this.#log.kind === 'kafka') timer = setTimeout(() => this.#giveUp(waiting, timeoutMs), timeoutMs);
+      this.#queue.push(waiting);
       this.#queuedBytes += bytes;
       this.#draining ??= this.#drain();
-    });
+    }).finally(() => clearTimeout(timer));
   }
 
   /** Refuses new writes, and answers those that it has taken. */
   async close(): Promise<void> {
     this.#closed = true;
     await this.#draining;
+  }
+
+  /** The retries on Kafka take far longer than a client waits. A slow disk, in contrast, is worth the wait. */
+  #giveUp(waiting: Waiting, timeoutMs: number): void {
+    const cause = `Kafka did not take it within ${timeoutMs / 1000} s`;
+    waiting.reject(waiting.state === 'sent' ? inDoubt(cause) : notStored(cause));
+    waiting.state = 'abandoned';
+    const at = this.#queue.indexOf(waiting);
+    if (at < 0) return;
+    this.#queue.splice(at, 1);
+    this.#queuedBytes -= waiting.bytes;
   }
 
   async #drain(): Promise<void> {
@@ -75,16 +92,19 @@ export class GroupCommit {
     return this.#queue.splice(0, count);
   }
 
-  async #settle(group: readonly Waiting[], attempt = 1): Promise<void> {
+  async #settle(taken: readonly Waiting[], attempt = 1): Promise<void> {
     try {
       this.#writer ??= await this.#log.claim(this.#writerId);
     } catch (error) {
-      return fail(group, hasCode(error, 'BROKER_UNREACHABLE', 'FENCED') ? notStored(error) : error);
+      return fail(taken, hasCode(error, 'BROKER_UNREACHABLE', 'FENCED') ? notStored(error) : error);
     }
+    const group = mark(taken, 'sent');
+    if (group.length === 0) return;
     try {
       return answer(group, await this.#writer.commit({ writes: merged(group) }));
     } catch (error) {
       this.#writer = undefined;
+      if (hasCode(error, 'FENCED', 'COMMIT_ABORTED', 'COMMIT_REFUSED')) mark(group, 'unsent');
       if (hasCode(error, 'FENCED', 'COMMIT_ABORTED')) {
         if (attempt < attemptsMax) return this.#settle(group, attempt + 1);
         fail(group, notStored(error));
@@ -96,6 +116,13 @@ export class GroupCommit {
     // the next write tries again and reports why.
     this.#writer ??= await this.#log.claim(this.#writerId).catch(() => undefined);
   }
+}
+
+/** Gives those that are not abandoned. */
+function mark(group: readonly Waiting[], state: Waiting['state']): Waiting[] {
+  const wanted = group.filter((waiting) => waiting.state !== 'abandoned');
+  for (const waiting of wanted) waiting.state = state;
+  return wanted;
 }
 
 /** Fresh batches for each attempt, since the log takes them over; few, since each costs Kafka a round trip. */
@@ -124,6 +151,10 @@ function answer(group: readonly Waiting[], ends: readonly PartitionOffset[]): vo
 
 function fail(group: readonly Waiting[], error: unknown): void {
   for (const { reject } of group) reject(error);
+}
+
+export function tooManyWrites(): StillwellError {
+  return new StillwellError('OVERLOADED', 'too many writes are under way, so this one was not stored; send it again');
 }
 
 function notStored(cause: unknown): StillwellError {

@@ -1,12 +1,14 @@
 import type { Log, TopicInfo } from '../log/log.ts';
 import { StillwellError } from '../model/errors.ts';
+import { limits } from '../model/limits.ts';
 import { formatPosition } from '../model/position.ts';
 import type { Plan, SourcePlan } from '../plan/plan.ts';
 import { Draft, topicInfo } from './draft.ts';
 import { encodeRecord, sourceOf } from './encode-record.ts';
-import { GroupCommit } from './group-commit.ts';
+import { GroupCommit, tooManyWrites } from './group-commit.ts';
 import { asRecord, type NewRecord } from './new-record.ts';
 import { inMember, pathText, Refusal } from './refusal.ts';
+import type { RawRow } from './rows/row.ts';
 import { RowSource } from './rows/row-source.ts';
 
 export interface Written {
@@ -27,12 +29,18 @@ export interface WritesOptions {
   readonly writerId: string;
 }
 
+interface Reading<Part> {
+  readonly parts: AsyncIterable<Part>;
+  readonly add: (part: Part) => void;
+}
+
 /** Writes to the app's sources. Each is checked whole, stored whole or not at all, and answered once durable. */
 export class Writes {
   readonly #options: WritesOptions;
   readonly #commits: GroupCommit;
   /** By topic, so that small writes without keys spread over its partitions too. */
   readonly #turns = new Map<string, number>();
+  #draftBytes = 0;
 
   constructor(options: WritesOptions) {
     this.#options = options;
@@ -44,15 +52,22 @@ export class Writes {
   }
 
   /** Keys and values are in their JSON form, as `parseJson` gives them. */
-  produceJson(topic: string, records: readonly unknown[]): Promise<Written> {
-    return this.#produce(topic, records, fromJson);
+  produceJson(topic: string, records: readonly unknown[] | AsyncIterable<readonly unknown[]>): Promise<Written> {
+    if (!(Symbol.asyncIterator in records)) return this.#produce(topic, records, fromJson);
+    return this.#inParts(topic, (source, draft) => ({
+      parts: records,
+      add: (some: readonly unknown[]) => addRecords(source, some, fromJson, draft),
+    }));
   }
 
-  async produceRows(topic: string, body: Uint8Array, { format, keyField }: RowOptions): Promise<Written> {
-    const { source, info, draft } = this.#begin(topic);
-    const rows = new RowSource(source, { name: 'the body', format, keyField, keyRemedy: 'add ?key=FIELD' });
-    for await (const some of rows.read([body])) for (const row of some) rows.add(row, draft);
-    return this.#commit(info, draft);
+  produceRows(topic: string, body: Uint8Array, { format, keyField }: RowOptions): Promise<Written> {
+    return this.#inParts(topic, (source, draft) => {
+      const rows = new RowSource(source, { name: 'the body', format, keyField, keyRemedy: 'add ?key=FIELD' });
+      const add = (some: readonly RawRow[]): void => {
+        for (const row of some) rows.add(row, draft);
+      };
+      return { parts: rows.read([body]), add };
+    });
   }
 
   close(): Promise<void> {
@@ -62,15 +77,24 @@ export class Writes {
   async #produce(topic: string, records: readonly unknown[], decode: typeof fromJson): Promise<Written> {
     const { source, info, draft } = this.#begin(topic);
     if (!Array.isArray(records)) throw new StillwellError('BAD_REQUEST', 'records must be an array');
-    const nowMs = Date.now();
-    for (const [index, record] of records.entries()) {
-      try {
-        draft.add(encodeRecord(source, decode(asRecord(record), source), nowMs));
-      } catch (cause) {
-        if (!(cause instanceof Refusal)) throw cause;
-        const field = cause.path.length > 0 ? `.${pathText(cause.path)}` : '';
-        throw new StillwellError(cause.code, `records[${index}]${field} ${cause.message}`, { cause });
+    addRecords(source, records, decode, draft);
+    return this.#commit(info, draft);
+  }
+
+  /** Such writes grow side by side, each maybe to many times its body, so they share the limit of one. */
+  async #inParts<Part>(topic: string, read: (source: SourcePlan, draft: Draft) => Reading<Part>): Promise<Written> {
+    const { source, info, draft } = this.#begin(topic);
+    const { parts, add } = read(source, draft);
+    let counted = 0;
+    try {
+      for await (const part of parts) {
+        if (counted > 0 && this.#draftBytes > limits.writeBytesMax) throw tooManyWrites();
+        add(part);
+        this.#draftBytes += draft.bytes - counted;
+        counted = draft.bytes;
       }
+    } finally {
+      this.#draftBytes -= counted;
     }
     return this.#commit(info, draft);
   }
@@ -86,6 +110,20 @@ export class Writes {
   async #commit(topic: TopicInfo, draft: Draft): Promise<Written> {
     const ends = await this.#commits.commit(topic, draft);
     return { count: draft.count, position: formatPosition(this.#options.log.id, ends) };
+  }
+}
+
+function addRecords(source: SourcePlan, records: readonly unknown[], decode: typeof fromJson, draft: Draft): void {
+  const nowMs = Date.now();
+  for (const record of records) {
+    const index = draft.count;
+    try {
+      draft.add(encodeRecord(source, decode(asRecord(record), source), nowMs));
+    } catch (cause) {
+      if (!(cause instanceof Refusal)) throw cause;
+      const field = cause.path.length > 0 ? `.${pathText(cause.path)}` : '';
+      throw new StillwellError(cause.code, `records[${index}]${field} ${cause.message}`, { cause });
+    }
   }
 }
 

@@ -24,6 +24,10 @@ export type ErrorCode =
   | 'HISTORY_EXPIRED'
   // HTTP alone
   | 'ROUTE_NOT_FOUND'
+  | 'UNAUTHORIZED'
+  | 'READ_ONLY_TOKEN'
+  | 'HOST_NOT_ALLOWED'
+  | 'ORIGIN_NOT_ALLOWED'
   | 'NOT_A_PEER'
   | 'METHOD_NOT_ALLOWED'
   | 'REQUEST_TIMEOUT'
@@ -34,6 +38,7 @@ export type ErrorCode =
   // Not knowing
   | 'NOT_READY'
   | 'UNAVAILABLE'
+  | 'OVERLOADED'
   // The log
   | 'BROKER_UNREACHABLE'
   | 'BROKER_REFUSED'

@@ -12,6 +12,24 @@ export const limits = {
   writeBytesMax: 256 * MiB,
   /** Writes that wait for their turn to commit. */
   writeQueueBytesMax: 64 * MiB,
+  /** How long a write waits for Kafka; a large one gets longer. It outlasts the replacement of a crashed broker. */
+  writeMsMax: 15_000,
+  /** The bodies under way together, and likewise the answers. */
+  heldBytesMax: 128 * MiB,
+  /** A client that takes longer for a MiB gives up its share of that, when another needs it. */
+  slowClientMs: 5000,
+  /** Of reads, and likewise of writes. As many again are let in, but such a read does not wait. */
+  waitingRequestsMax: 2048,
+  /** The same for scans and bulk lookups, each of which may hold many rows. */
+  waitingScansMax: 256,
+  /** How long a request may wait for the thread. */
+  turnWaitMsMax: 5000,
+  /** More than all the waiting requests, so that there is always one to close that is not being served. */
+  connectionsMax: 10_000,
+  /** On one connection. */
+  pipelinedRequestsMax: 4096,
+  /** Questions that wait to be sent to one peer. */
+  peerQueueBytesMax: 16 * MiB,
   /** The URL and the headers together: room for a scan whose every bound is the longest key, percent-encoded. */
   headerBytesMax: 128 * KiB,
   /** How long a request may take to arrive. */

@@ -1,70 +1,101 @@
-import { Agent } from 'undici';
+import type { Agent } from 'undici';
 import { messageOf } from '../model/errors.ts';
 import { type Peer, PeerGone, type Peers } from './peer.ts';
+import { PeerQueue, type Post } from './peer-queue.ts';
+import { incarnationHeader, indexOfProof, proofHeader, proofsOf } from './proof.ts';
 
 const answerTimeoutMs = 5000;
-const questionsPerRequestMax = 256;
-const timeouts = { connectTimeout: answerTimeoutMs, headersTimeout: answerTimeoutMs, bodyTimeout: answerTimeoutMs };
+/** Room for the largest answer with every byte escaped. */
+const answerBytesMax = 256 * 1024 * 1024;
 
-interface Pending {
-  readonly question: unknown;
-  readonly resolve: (answer: unknown) => void;
-  readonly reject: (error: unknown) => void;
+export interface PeerTrust {
+  /** Each instance must have one of these. */
+  readonly tokens: readonly string[];
+  /** Whom to trust for peers' certificates, as PEM text. */
+  readonly ca?: string | undefined;
 }
 
-/** Asks other instances. Questions to one peer within one turn of the event loop travel as one request. */
+/** Asks other instances through their `/peer` route. */
 export class HttpPeers implements Peers {
-  readonly #agent = new Agent({ connections: 16, ...timeouts });
-  readonly #probeAgent = new Agent(timeouts);
+  readonly #trust: PeerTrust;
   /** By the peer's incarnation. */
-  readonly #waiting = new Map<string, Pending[]>();
+  readonly #queues = new Map<string, PeerQueue>();
+  #agent: Promise<Agent> | undefined;
+  #isClosed = false;
 
-  ask(peer: Peer, question: unknown): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      let batch = this.#waiting.get(peer.incarnation);
-      if (batch === undefined || batch.length >= questionsPerRequestMax) {
-        batch = [];
-        this.#waiting.set(peer.incarnation, batch);
-        setImmediate((full: Pending[]) => this.#send(peer, full), batch);
-      }
-      batch.push({ question, resolve, reject });
-    });
+  constructor(trust: PeerTrust) {
+    this.#trust = trust;
   }
 
+  ask(peer: Peer, question: unknown): Promise<unknown> {
+    const { incarnation } = peer;
+    const queue =
+      this.#queues.get(incarnation) ?? new PeerQueue(this.#postTo(peer), () => this.#queues.delete(incarnation));
+    this.#queues.set(incarnation, queue);
+    return queue.ask(question);
+  }
+
+  /** The agent opens another connection whenever those that it has are busy. */
   async probe(peer: Peer, question: unknown): Promise<unknown> {
-    const [answer] = await post(this.#probeAgent, peer, [question]);
+    const [answer] = await this.#postTo(peer)([JSON.stringify(question)]);
     return answer;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#agent.destroy(), this.#probeAgent.destroy()]);
+    this.#isClosed = true;
+    await (await this.#agent)?.destroy();
   }
 
-  async #send(peer: Peer, batch: readonly Pending[]): Promise<void> {
-    if (this.#waiting.get(peer.incarnation) === batch) this.#waiting.delete(peer.incarnation);
-    try {
-      const answers = await post(
-        this.#agent,
-        peer,
-        batch.map(({ question }) => question),
-      );
-      for (const [index, { resolve }] of batch.entries()) resolve(answers[index]);
-    } catch (error) {
-      for (const { reject } of batch) reject(error);
-    }
+  #postTo({ url, incarnation }: Peer): Post {
+    const { tokens, ca } = this.#trust;
+    const expected = proofsOf(tokens, 'answerer', incarnation);
+    const headers = {
+      'content-type': 'application/json',
+      [incarnationHeader]: incarnation,
+      [proofHeader]: proofsOf(tokens, 'asker', incarnation).join(' '),
+    };
+    return async (questions) => {
+      if (this.#isClosed) throw new Error('this instance has stopped');
+      this.#agent ??= createAgent(ca);
+      const { origin, pathname: path } = new URL(`${url}/peer`);
+      const response = await (await this.#agent)
+        .request({ origin, path, method: 'POST', headers, body: `{"questions":[${questions.join(',')}]}` })
+        .catch((error: NodeJS.ErrnoException) => {
+          throw error.code === 'ECONNREFUSED' ? new PeerGone(messageOf(error)) : error;
+        });
+      if (
+        response.statusCode === 200 &&
+        tokens.length > 0 &&
+        indexOfProof(response.headers[proofHeader], expected) < 0
+      ) {
+        await response.body.dump();
+        throw new Error('it showed no proof of a token; give every instance a --token in common');
+      }
+      const { answers, code, detail } = fieldsOf(await response.body.text());
+      if (code === 'NOT_A_PEER') throw new PeerGone('another process has its address now');
+      if (response.statusCode === 200 && Array.isArray(answers) && answers.length > 0) return answers;
+      throw new Error(typeof detail === 'string' ? detail : `it answered with status ${response.statusCode}`);
+    };
   }
 }
 
-async function post(agent: Agent, { url, incarnation }: Peer, questions: readonly unknown[]): Promise<unknown[]> {
-  const { origin, pathname: path } = new URL(`${url}/peer`);
-  const headers = { 'content-type': 'application/json' };
-  const { statusCode, body } = await agent
-    .request({ origin, path, method: 'POST', headers, body: JSON.stringify({ incarnation, questions }) })
-    .catch((error: NodeJS.ErrnoException) => {
-      throw error.code === 'ECONNREFUSED' ? new PeerGone(messageOf(error)) : error;
-    });
-  const { answers, code, detail } = (await body.json()) as { answers?: unknown[]; code?: string; detail?: string };
-  if (code === 'NOT_A_PEER') throw new PeerGone('another process has its address now');
-  if (answers?.length !== questions.length) throw new Error(detail ?? `it answered with status ${statusCode}`);
-  return answers;
+/** An instance that is alone never pays for loading undici. */
+async function createAgent(ca: string | undefined): Promise<Agent> {
+  const { Agent } = await import('undici');
+  return new Agent({
+    connectTimeout: answerTimeoutMs,
+    headersTimeout: answerTimeoutMs,
+    bodyTimeout: answerTimeoutMs,
+    maxResponseSize: answerBytesMax,
+    ...(ca !== undefined && { connect: { ca } }),
+  });
+}
+
+/** A proxy's error page has none. */
+function fieldsOf(text: string): { answers?: unknown; code?: unknown; detail?: unknown } {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
 }

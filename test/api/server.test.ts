@@ -45,7 +45,7 @@ test('a request that reaches no route gets a problem document', async () => {
 });
 
 test('a client cannot read a hidden store as if it were a peer', async () => {
-  const { get, post, write } = await serve();
+  const { get, post, request, write } = await serve();
   const after = await write('orders', [['a', { customer: 'ann', cents: 1 }]]);
   const range = { from: '', below: null, reverse: false };
   const questions = [0, 1, 2, 3].map((partition) => ({
@@ -61,10 +61,12 @@ test('a client cannot read a hidden store as if it were a peer', async () => {
   const { position } = (await get(`/stores/orders-by-customer/ann?${after}`)).body;
   const [logId] = Buffer.from(position, 'base64url').toString().split(' ');
   const [{ id }] = (await get('/cluster')).body.instances;
-  for (const incarnation of [undefined, null, '', 1, id, logId, `shop ${logId}`, 'é'.repeat(36), crypto.randomUUID()]) {
-    expectProblem(await post('/peer', { incarnation, questions }), 403, 'NOT_A_PEER', /other instances/);
+  for (const incarnation of ['null', 'undefined', id, logId, `shop ${logId}`, crypto.randomUUID()]) {
+    const headers = { 'content-type': 'application/json', 'stillwell-incarnation': incarnation };
+    const answer = await request('/peer', { method: 'POST', headers, body: JSON.stringify({ questions }) });
+    expectProblem(answer, 403, 'NOT_A_PEER', /other instances/);
   }
-  expectProblem(await post('/peer', 'null'), 403, 'NOT_A_PEER', /other instances/);
+  expectProblem(await post('/peer', { questions }), 401, 'UNAUTHORIZED', /other instances/);
 });
 
 test('an unexpected error is logged, and the client learns nothing of it', async () => {
@@ -116,10 +118,10 @@ test('an address that cannot be used gets its cause and remedy', async () => {
 test('closing finishes a request under way, and waits for no open connection', async () => {
   const listener = await listen(serviceOf(await started()), { host, port: 0 });
   const [unused, idle, busy] = await Promise.all([1, 2, 3].map(() => socketTo(listener.port)));
-  idle.write('GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n');
+  idle.write('GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n');
   await once(idle, 'data');
   const body = '{"records":[{"key":"a","value":"b"}]}';
-  const headers = `Host: x\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\nExpect: 100-continue`;
+  const headers = `Host: localhost\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\nExpect: 100-continue`;
   busy.write(`POST /topics/words/records HTTP/1.1\r\n${headers}\r\n\r\n`);
   await once(busy, 'readable');
 

@@ -54,6 +54,15 @@ describe('settings', () => {
     ]);
   });
 
+  test('tokens add up, from repeated flags or from one variable', () => {
+    const env = { STILLWELL_TOKEN: 'unused', STILLWELL_READ_TOKEN: 'c, d e\n', STILLWELL_ALLOW_ANONYMOUS: 'false' };
+    expect(settingsOf(allFlags, { token: ['a', 'b'] }, env)).toEqual({
+      token: ['a', 'b'],
+      readToken: ['c', 'd', 'e'],
+      allowAnonymous: false,
+    });
+  });
+
   test("empty variables and Kubernetes' service link count as unset", () => {
     expect(fromEnv({ STILLWELL_PORT: 'tcp://10.0.0.7:7070', STILLWELL_BROKERS: '', STILLWELL_TOKEN: '' })).toEqual({});
   });
@@ -67,7 +76,7 @@ describe('settings', () => {
     [{ logLevel: ['loud'] }, {}, '--log-level is "loud"'],
     [{ standbys: ['one'] }, {}, '--standbys is "one"'],
     [{ threads: ['2'] }, {}, '--threads is not supported'],
-    [{}, { STILLWELL_READ_TOKEN: 'secret' }, 'STILLWELL_READ_TOKEN is not supported'],
+    [{ token: [''] }, {}, '--token is empty'],
   ])('%j with %j is refused by name', (given, env, message) => {
     expect(() => settingsOf(allFlags, given, env)).toThrow(message);
   });
@@ -100,9 +109,9 @@ describe('the call', () => {
     expect(refusalOf(await runCommand(args))).toContain(message);
   });
 
-  test('a token is refused without being repeated', async () => {
-    const message = refusalOf(await runCommand(['run', 'app.ts', '--token', 'hunter2']));
-    expect(message).toContain('--token is not supported');
+  test('a token that is taken for the value of another flag is not repeated', async () => {
+    const message = refusalOf(await runCommand(['run', 'app.ts', '--port', '--token=hunter2']));
+    expect(message).toContain('--port has no value');
     expect(message).not.toContain('hunter2');
   });
 });

@@ -133,7 +133,7 @@ describeKafka('a store that is not exposed', () => {
       await expect.poll(owners).toEqual(new Set(handles.map(({ url }) => url)));
       expect(await rowsOf(store)).toEqual(users.toSorted().map((key) => [key, key]));
       expect(await request(`${handle.url}/stores/hidden`)).toMatchObject({ body: { code: 'STORE_NOT_FOUND' } });
-      expect(await request(`${handle.url}/peer`, { questions: [{ kind: 'status' }] })).toMatchObject({ status: 403 });
+      expect(await request(`${handle.url}/peer`, { questions: [{ kind: 'status' }] })).toMatchObject({ status: 401 });
     }
   });
 });

@@ -134,7 +134,7 @@ test('a full queue turns writes away, and closing answers those that it took', a
   const writes = app.writesOn();
   const send = () => writes.produce(app.topic, [{ value: new Uint8Array(15 * 2 ** 20) }]);
   const taken = Promise.all(Array.from({ length: 5 }, send));
-  await expect(send()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+  await expect(send()).rejects.toMatchObject({ code: 'OVERLOADED' });
   await writes.close();
   expect(await app.stored()).toHaveLength((await taken).length);
   await expect(send()).rejects.toMatchObject({ code: 'CLOSED' });

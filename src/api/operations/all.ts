@@ -1,5 +1,5 @@
 import type { Operation } from '../operation.ts';
-import { listInstances, peer, placement } from './cluster.ts';
+import { listInstances, placement } from './cluster.ts';
 import { get } from './get.ts';
 import { health, readiness } from './health.ts';
 import { listStores } from './list-stores.ts';
@@ -16,7 +16,6 @@ export const operations: readonly Operation[] = [
   writeRows,
   listInstances,
   placement,
-  peer,
   listStores,
   health,
   readiness,

@@ -1,6 +1,5 @@
 import { Type } from 'typebox';
 import type { PartitionStatus } from '../../query/answers.ts';
-import { readJson } from '../body.ts';
 import { exposedStore } from '../exposed-stores.ts';
 import type { Operation } from '../operation.ts';
 import { orNull } from '../schemas/types.ts';
@@ -8,6 +7,7 @@ import { orNull } from '../schemas/types.ts';
 export const listInstances: Operation = {
   method: 'GET',
   url: '/cluster',
+  kind: 'read',
   query: {},
   describe: () => [
     {
@@ -55,6 +55,7 @@ const partitionSchema = Type.Object({
 export const placement: Operation = {
   method: 'GET',
   url: '/cluster/stores/:name',
+  kind: 'read',
   query: { key: Type.String({ description: 'Only the partition that holds this key, in its text form.' }) },
   describe: () => [
     {
@@ -72,13 +73,4 @@ export const placement: Operation = {
     const key = query.key('key', store.key);
     return { partitions: await service.placement(store, key === undefined ? undefined : { key }) };
   },
-};
-
-/** Between instances only, so it is not in the spec. */
-export const peer: Operation = {
-  method: 'POST',
-  url: '/peer',
-  query: {},
-  describe: () => [],
-  serve: (service, request) => service.answerPeer(readJson(request)),
 };

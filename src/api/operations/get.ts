@@ -31,6 +31,7 @@ export const get: Operation = {
   method: 'GET',
   // A wildcard, because a host server's `maxParamLength` would cut a named parameter off at 100 characters.
   url: '/stores/:name/*',
+  kind: 'read',
   query: {
     asOf,
     versions: Type.Boolean({

@@ -5,6 +5,7 @@ import { Problem } from '../problem.ts';
 export const health: Operation = {
   method: 'GET',
   url: '/healthz',
+  kind: 'health',
   query: {},
   describe: () => [
     {
@@ -22,6 +23,7 @@ export const health: Operation = {
 export const readiness: Operation = {
   method: 'GET',
   url: '/readyz',
+  kind: 'health',
   query: {},
   describe: () => [
     {

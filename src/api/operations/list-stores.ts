@@ -40,6 +40,7 @@ const storeSchema = Type.Object({
 export const listStores: Operation = {
   method: 'GET',
   url: '/stores',
+  kind: 'read',
   query: {},
 
   describe: () => [

@@ -1,9 +1,9 @@
 import { Type } from 'typebox';
 import { limits } from '../../model/limits.ts';
 import type { StorePlan } from '../../plan/plan.ts';
-import { readList } from '../body.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
 import { inField } from '../field.ts';
+import { type List, readList } from '../json-list.ts';
 import type { Operation } from '../operation.ts';
 import { badRequest } from '../problem.ts';
 import { readOptions, readParameters } from '../read-options.ts';
@@ -22,6 +22,7 @@ function takenBy({ kind, windows }: StorePlan): readonly string[] {
 export const lookup: Operation = {
   method: 'POST',
   url: '/stores/:name/lookup',
+  kind: 'bulk-read',
   query: { asOf, ...windowParameters, ...readParameters },
 
   describe: (plan) =>
@@ -44,7 +45,7 @@ export const lookup: Operation = {
 
   async serve(service, request, query) {
     const store = exposedStore(service.plan, request.params.name);
-    const keys = readKeys(store, readList(request, 'keys'));
+    const keys = await readKeys(store, readList(request, 'keys'));
     checkTaken(store, query, takenBy(store));
     const options = readOptions(query);
     const answers = store.windows
@@ -65,9 +66,12 @@ export const lookup: Operation = {
   },
 };
 
-function readKeys(store: StorePlan, list: readonly unknown[]): unknown[] {
-  if (list.length > limits.lookupKeysMax) {
-    throw badRequest(`keys holds ${list.length} keys; ask for at most ${limits.lookupKeysMax} at a time`);
+async function readKeys(store: StorePlan, given: List): Promise<unknown[]> {
+  let list: unknown[] = [];
+  for await (const some of Array.isArray(given) ? [given] : given) {
+    list = list.concat(some);
+    if (list.length > limits.lookupKeysMax)
+      throw badRequest(`keys holds too many keys; ask for at most ${limits.lookupKeysMax} at a time`);
   }
   return list.map((json, at) => {
     if (json === null) throw badRequest(`keys[${at}] is null, which no store has as a key`);

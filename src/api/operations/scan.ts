@@ -19,6 +19,7 @@ const takenBy = ({ windows }: StorePlan) => (windows ? ofWindows : ofKeys);
 export const scan: Operation = {
   method: 'GET',
   url: '/stores/:name',
+  kind: 'bulk-read',
   query: {
     from: Type.String(),
     to: Type.String(),

@@ -3,7 +3,8 @@ import type { Service } from '../../app/service.ts';
 import { quoted } from '../../ingest/refusal.ts';
 import { StillwellError } from '../../model/errors.ts';
 import type { SourcePlan } from '../../plan/plan.ts';
-import { readBody, readList } from '../body.ts';
+import { readBody } from '../body.ts';
+import { readList } from '../json-list.ts';
 import type { Operation } from '../operation.ts';
 import { describedSources, epochMs, orNull, position, sourceTypes } from '../schemas/types.ts';
 
@@ -14,6 +15,7 @@ const closed = { additionalProperties: false };
 export const writeRecords: Operation = {
   method: 'POST',
   url: '/topics/:name/records',
+  kind: 'write',
   query: {},
 
   describe: (plan) =>
@@ -42,6 +44,7 @@ const rowFormats = new Map([
 export const writeRows: Operation = {
   method: 'POST',
   url: '/topics/:name/rows',
+  kind: 'write',
   query: { key: Type.String({ description: "The field that holds each row's key. Without it, keys are null." }) },
 
   describe: (plan) =>

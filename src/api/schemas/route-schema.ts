@@ -16,7 +16,8 @@ export const problemSchema = Type.Object(
 
 const meanings: Readonly<Record<ProblemStatus, string>> = {
   400: 'The request is wrong; `detail` names the field.',
-  403: 'The topic does not accept HTTP writes.',
+  401: 'The instance has tokens, and the request has none of them.',
+  403: 'The token may only read, or the topic does not accept HTTP writes.',
   404: "Not there. `KEY_NOT_FOUND` means that the key's active owner looked.",
   410: 'The time lies before the history that the store keeps.',
   413: 'The body or a record is too large.',
@@ -33,7 +34,8 @@ export function routeSchema(operation: Operation, description: Description): obj
     ([name]) => takes?.includes(name) ?? true,
   );
   const content = { [problemType]: { schema: component('Problem') } };
-  const refusals = problems.map((status) => [
+  const isOpen = operation.kind === 'health';
+  const refusals = (isOpen ? problems : ([401, ...problems] as const)).map((status) => [
     status,
     { description: meanings[status], content, ...(status === 503 && { headers: retryAfter }) },
   ]);
@@ -43,6 +45,7 @@ export function routeSchema(operation: Operation, description: Description): obj
     operationId,
     summary,
     tags: [tag],
+    ...(isOpen && { security: [] }),
     querystring: { type: 'object', properties: Object.fromEntries(parameters) },
     ...(params && { params: Type.Object(params) }),
     ...(body && { body: { content: Object.fromEntries(bodies) } }),

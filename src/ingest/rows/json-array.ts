@@ -1,8 +1,12 @@
 import { limits } from '../../model/limits.ts';
 import { badRow, type Place, type RawRow, rowTooLong } from './row.ts';
 
-export async function* jsonArray(file: string, pieces: AsyncIterable<string>): AsyncGenerator<RawRow[]> {
-  const splitter = new ArraySplitter(file);
+export async function* jsonArray(
+  file: string,
+  pieces: AsyncIterable<string>,
+  rowCharsMax: number = limits.recordBytesMax,
+): AsyncGenerator<RawRow[]> {
+  const splitter = new ArraySplitter(file, rowCharsMax);
   for await (const piece of pieces) {
     const rows: RawRow[] = [];
     try {
@@ -18,6 +22,7 @@ export async function* jsonArray(file: string, pieces: AsyncIterable<string>): A
 /** Finds only where each element begins and ends. Parsing, and so checking, an element is left to `JSON.parse`. */
 class ArraySplitter {
   readonly #file: string;
+  readonly #rowCharsMax: number;
   #state: 'before' | 'opened' | 'afterComma' | 'inRow' | 'closed' = 'before';
   #line = 1;
   #column = 0;
@@ -27,8 +32,9 @@ class ArraySplitter {
   #inString = false;
   #escaped = false;
 
-  constructor(file: string) {
+  constructor(file: string, rowCharsMax: number) {
     this.#file = file;
+    this.#rowCharsMax = rowCharsMax;
   }
 
   split(piece: string, rows: RawRow[]): void {
@@ -49,7 +55,7 @@ class ArraySplitter {
       }
     }
     if (this.#state === 'inRow') this.#unfinished += piece.slice(rowStart);
-    if (this.#unfinished.length > limits.recordBytesMax) throw rowTooLong(this.#file, this.#rowPlace);
+    if (this.#unfinished.length > this.#rowCharsMax) throw rowTooLong(this.#file, this.#rowPlace);
   }
 
   end(): void {

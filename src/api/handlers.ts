@@ -1,0 +1,76 @@
+import type { FastifyReply } from 'fastify';
+import type { Service } from '../app/service.ts';
+import { hasCode } from '../model/errors.ts';
+import { limits } from '../model/limits.ts';
+import { Lane } from './load/lane.ts';
+import { Transfers } from './load/transfers.ts';
+import type { Operation, Request } from './operation.ts';
+import { overloaded, Problem, sendError, sendProblem } from './problem.ts';
+import { QueryString } from './query-string.ts';
+
+const crowded = overloaded('too many reads are waiting for this one to wait too');
+
+/** Runs operations within the limits on load. Health checks pass them all. */
+export class Handlers {
+  readonly #service: Service;
+  readonly #transfers = new Transfers();
+  readonly #lanes = {
+    read: new Lane(limits.waitingRequestsMax),
+    'bulk-read': new Lane(limits.waitingScansMax),
+    write: new Lane(limits.waitingRequestsMax),
+  };
+
+  constructor(service: Service) {
+    this.#service = service;
+  }
+
+  of(operation: Operation): (request: Request, reply: FastifyReply) => void {
+    const serve = this.#serving(operation);
+    if (operation.kind === 'health') return (request, reply) => void serve(request, reply, true);
+    const lane = this.#lanes[operation.kind];
+    const enter = (request: Request, reply: FastifyReply, release?: () => void): void =>
+      lane.enter({
+        run(mayWait) {
+          const answered = serve(request, reply, mayWait);
+          if (release === undefined) return answered;
+          return Promise.resolve(answered).then(release);
+        },
+        refuse(cause) {
+          release?.();
+          sendProblem(reply, overloaded(cause));
+        },
+      });
+    if (operation.method === 'GET') return (request, reply) => enter(request, reply);
+    return (request, reply) => this.#transfers.receive(request, reply, (release) => enter(request, reply, release));
+  }
+
+  #serving(operation: Operation) {
+    const service = this.#service;
+    const parameters = Object.keys(operation.query);
+    const takesTimeout = parameters.includes('timeout');
+    return (request: Request, reply: FastifyReply, mayWait: boolean): Promise<void> | undefined => {
+      const isHurried = takesTimeout && !mayWait;
+      try {
+        const query = QueryString.of(request.url, parameters);
+        const answer = operation.serve(service, request, isHurried ? query.with('timeout', '0') : query);
+        if (answer instanceof Promise) {
+          return answer
+            .then((settled) => this.#send(reply, settled))
+            .catch((error) => {
+              if (isHurried && hasCode(error, 'UNAVAILABLE')) sendProblem(reply, crowded);
+              else sendError(reply, error, service.logger);
+            });
+        }
+        this.#send(reply, answer);
+      } catch (error) {
+        sendError(reply, error, service.logger);
+      }
+      return undefined;
+    };
+  }
+
+  #send(reply: FastifyReply, answer: unknown): void {
+    if (answer instanceof Problem) sendProblem(reply, answer);
+    else this.#transfers.send(reply, JSON.stringify(answer));
+  }
+}

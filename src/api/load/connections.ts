@@ -1,0 +1,124 @@
+import type { IncomingMessage, RequestListener, Server, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { limits } from '../../model/limits.ts';
+import { overloaded, problemType } from '../problem.ts';
+import { closeWith } from '../unrouted.ts';
+
+/** Over all connections. Node reads a client's requests a buffer at a time, and cannot be stopped sooner. */
+const pipelinedInAllMax = 4 * limits.pipelinedRequestsMax;
+const tooDeep = JSON.stringify(overloaded('too many requests are pipelined on this connection'));
+
+interface Connection {
+  socket: Socket;
+  /** While TLS is being agreed, nothing can be said on the socket. */
+  speaksHttp: boolean;
+  latest: ServerResponse | undefined;
+  pipelined: number;
+}
+
+/** Bounds a server's connections, and serves each one's requests one at a time. */
+export class Connections {
+  /** The one whose last request is longest ago comes first. */
+  readonly #all = new Map<Socket, Connection>();
+  /** The one that has had requests pipelined for longest comes first. */
+  readonly #pipelining = new Set<Connection>();
+  #pipelined = 0;
+
+  watch(server: Server, isSecure: boolean): void {
+    // Requests come on a second socket, which only its addresses tie to the first.
+    const handshakes = new Map<string, Connection>();
+    server.on('connection', (socket) => {
+      if (this.#all.size >= limits.connectionsMax) this.#makeRoom();
+      const connection: Connection = { socket, speaksHttp: !isSecure, latest: undefined, pipelined: 0 };
+      const ends = isSecure ? endsOf(socket) : '';
+      this.#all.set(socket, connection);
+      if (isSecure) handshakes.set(ends, connection);
+      socket.once('close', () => {
+        if (handshakes.get(ends) === connection) handshakes.delete(ends);
+        this.#forget(connection);
+      });
+    });
+    server.prependListener('secureConnection', (socket: Socket) => {
+      const connection = handshakes.get(endsOf(socket));
+      if (connection === undefined || !this.#all.delete(connection.socket)) return;
+      this.#all.set(socket, Object.assign(connection, { socket, speaksHttp: true }));
+    });
+  }
+
+  sockets(): Iterable<Socket> {
+    return this.#all.keys();
+  }
+
+  /** Node would start all pipelined requests at once, and keep every answer for a client that reads none. */
+  admit(request: IncomingMessage, response: ServerResponse, serve: RequestListener): void {
+    const connection = this.#all.get(request.socket);
+    if (connection === undefined) {
+      request.socket.destroy();
+    } else if (response.socket !== null) {
+      connection.latest = response;
+      this.#touch(connection);
+      serve(request, response);
+    } else if (connection.pipelined >= limits.pipelinedRequestsMax) {
+      // Answers that pile up also make Node stop reading.
+      this.#queue(connection, response, () => {});
+      response.writeHead(503, { 'content-type': problemType, 'retry-after': '1' }).end(tooDeep);
+    } else {
+      this.#queue(connection, response, () => this.admit(request, response, serve));
+    }
+  }
+
+  #queue(connection: Connection, response: ServerResponse, onTurn: () => void): void {
+    this.#count(connection, 1);
+    response.once('socket', () => {
+      if (connection.pipelined > 0) this.#count(connection, -1);
+      process.nextTick(onTurn);
+    });
+    const [longest] = this.#pipelining;
+    if (longest !== undefined && this.#pipelined > pipelinedInAllMax)
+      this.#close(longest, 'too many requests are pipelined');
+  }
+
+  #count(connection: Connection, change: number): void {
+    connection.pipelined += change;
+    this.#pipelined += change;
+    if (connection.pipelined > 0) this.#pipelining.add(connection);
+    else this.#pipelining.delete(connection);
+  }
+
+  /** Refusing the newcomer would let idle clients lock out all others, and peers' probes too. */
+  #makeRoom(): void {
+    let left = this.#all.size;
+    for (const connection of this.#all.values()) {
+      const { latest } = connection;
+      const isBeingServed = latest?.req.complete && !latest.headersSent;
+      if (!isBeingServed || --left === 0) {
+        this.#close(connection, 'too many connections are open');
+        return;
+      }
+      this.#touch(connection);
+    }
+  }
+
+  #touch(connection: Connection): void {
+    this.#all.delete(connection.socket);
+    this.#all.set(connection.socket, connection);
+  }
+
+  /** A refusal is sent only where it cannot be taken for the answer to a request that has been acted on. */
+  #close(connection: Connection, cause: string): void {
+    const { socket, speaksHttp, latest } = connection;
+    this.#forget(connection);
+    const isUnserved = latest === undefined || latest.writableFinished || !(latest.req.complete || latest.headersSent);
+    if (speaksHttp && isUnserved) closeWith(socket, overloaded(cause));
+    else socket.destroy();
+  }
+
+  #forget(connection: Connection): void {
+    this.#all.delete(connection.socket);
+    this.#count(connection, -connection.pipelined);
+  }
+}
+
+function endsOf({ remoteAddress, remotePort, localAddress }: Socket): string {
+  return `${remoteAddress} ${remotePort} ${localAddress}`;
+}
