@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { useMemoryForFiles } from './files-in-memory.ts';
 import { startCluster } from './kafka-cluster.ts';
 
 const isInstalled = (program) => spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0;
@@ -13,9 +14,10 @@ export async function setup() {
     console.warn(`Skipping the Kafka tests that need a missing tool: ${reason}`);
     process.env.STILLWELL_TEST_MISSING = missing.join(',');
   }
-  if (process.env.STILLWELL_TEST_BROKERS || missing.includes('java') || missing.includes('mvn')) return undefined;
+  const removeFiles = useMemoryForFiles();
+  if (process.env.STILLWELL_TEST_BROKERS || missing.includes('java') || missing.includes('mvn')) return removeFiles;
 
   const cluster = await startCluster(1);
   process.env.STILLWELL_TEST_BROKERS = cluster.brokers;
-  return cluster.close;
+  return () => cluster.close().finally(removeFiles);
 }
