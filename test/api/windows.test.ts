@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { codec, windows } from 'stillwell';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { limits } from '../../src/model/limits.ts';
 import { partitionFor } from '../../src/model/partitioner.ts';
 import { expectProblem } from './shop.ts';
@@ -104,12 +104,15 @@ describe.each(sites)('windowed stores on $name', (site) => {
         .windowedBy(windows.tumbling({ size: 1, grace: '1d' }))
         .count({ store: 'counts' });
     });
+    // Just under what the four partitions skip in one answer each.
+    const lowered = vi.spyOn(limits, 'scanSkipsMax', 'get').mockReturnValue(8000);
+    onTestFinished(() => lowered.mockRestore());
     const many = Array.from({ length: 1.2 * limits.scanSkipsMax }, (_, n) => n);
     const records = many.flatMap((n) => [...at('long', n), ...at(`short${n}`, 0)]);
-    await produce([...records, ...at('short0', 30_000), ...at('short9', 30_000)], 'counts');
+    await produce([...records, ...at('short0', 5000), ...at('short9', 5000)], 'counts');
     for (const direction of ['', '&reverse']) {
-      const narrow = `/stores/counts?since=30000&until=30001${direction}`;
-      expect(await pages(`${narrow}&to=long`, 'rows')).toMatchObject([[{ key: 'long', window: { start: 30_000 } }]]);
+      const narrow = `/stores/counts?since=5000&until=5001${direction}`;
+      expect(await pages(`${narrow}&to=long`, 'rows')).toMatchObject([[{ key: 'long', window: { start: 5000 } }]]);
       const found = await pages(narrow, 'rows');
       expect(found).toHaveLength(2);
       expect(

@@ -1,10 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort, root, spawnInstance, spawnProgram } from '../support/process.ts';
+import app from '../../examples/flights/app.ts';
+import { appSite } from '../support/app.ts';
+import { freePort, root, spawnProgram } from '../support/process.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { getJson } from './app-folder.ts';
 import { airportsFile, expectRecount, flightsFile, recount } from './flights.ts';
 
-test('npm start agrees with a recount of the files, also when started again', { timeout: 120_000 }, async () => {
+test('npm start agrees with a recount of the files, also when started again', async () => {
   const expected = recount();
   const stateDir = tempDir();
   for (const signal of ['SIGTERM', 'SIGINT']) {
@@ -29,18 +31,17 @@ test('npm start agrees with a recount of the files, also when started again', { 
   }
 });
 
-const loads = { flights: `flights=${flightsFile}`, airports: `airports=${airportsFile}#iata` };
+const loads = {
+  flights: { topic: 'flights', file: flightsFile('2k') },
+  airports: { topic: 'airports', file: airportsFile, keyField: 'iata' },
+};
 
 test.each([
   ['flights', 'airports'],
   ['airports', 'flights'],
 ])('it also agrees when the %s are processed before the %s arrive', async (first, second) => {
-  const stateDir = tempDir();
-  for (const topic of [first, second]) {
-    const args = ['--state-dir', stateDir, '--load', loads[topic]];
-    const instance = await spawnInstance(`${root}examples/flights/app.ts`, args);
-    await instance.ready;
-    if (topic === second) await expectRecount(instance.url);
-    await instance.kill();
-  }
+  const site = appSite();
+  await site.start(app, { load: [loads[first]] });
+  const { url } = await site.start(app, { load: [loads[second]], port: 0 });
+  await expectRecount(url, '2k');
 });

@@ -69,7 +69,7 @@ describeKafkaTools('a commit', () => {
     await (await stockAdmin()).createTopics({
       topics: [{ topic: `${app.id}-copies`, numPartitions: 3, configEntries }],
     });
-    const instance = await app.start({ args: ['--commit-interval', '1s'] });
+    const instance = await app.startHere({ commitInterval: '1s' });
     await settled([instance], ['notes']);
     const notes = users.map((key) => ({ key, value: 'fine' }));
     await app.write(instance, 'notes', notes);

@@ -1,7 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFailed } from 'vitest';
+import { start as startApp } from 'stillwell';
+import { expect, onTestFailed, onTestFinished, vi } from 'vitest';
 import { brokers, silenceTimeout, uniqueName } from '../support/kafka.ts';
-import { spawnInstance } from '../support/process.ts';
+import { freePort, spawnInstance } from '../support/process.ts';
 import { tempDir } from '../support/temp-dir.ts';
 
 /** One of the apps in `apps/`, under an id of its own. */
@@ -33,8 +34,26 @@ export function deploy(name, logArgs = ['--brokers', brokers]) {
     return instance;
   }
 
+  /** An instance within the test's process, which is far cheaper where nothing has to crash. */
+  async function startHere({ stateDir = tempDir(), port, ...options } = {}) {
+    vi.stubEnv('APP', id);
+    const { default: app } = await import(`${file}?${id}`).finally(vi.unstubAllEnvs);
+    const lines = [];
+    const note = (fields, msg) => lines.push({ ...fields, msg });
+    const logger = { debug() {}, info: note, warn: note, error: note };
+    onTestFailed(() => console.error('an instance logged:', lines.slice(-30)));
+    // Not port 0: an outgoing connection could take that one before a restart.
+    port ??= await freePort();
+    const handle = await startApp(app, { brokers: logArgs[1], silenceTimeout, stateDir, port, logger, ...options });
+    onTestFinished(() => handle.close());
+    const logged = (message) => lines.filter(({ msg }) => msg.includes(message));
+    return { url: handle.url, close: () => handle.close(), logged, place: { stateDir, port } };
+  }
+
   return {
     id,
+    startHere,
+    startManyHere: (count) => Promise.all(range(count).map(() => startHere())),
     spawn,
     start,
     startMany: (count, options) => Promise.all(Array.from({ length: count }, () => start(options))),

@@ -32,7 +32,7 @@ async function readWithJava(topics, count) {
 describeKafkaTools('clients that are not ours', () => {
   test('write the input, read what comes of it, and see the group', async () => {
     const app = deploy('clicks');
-    const instances = await app.startMany(2);
+    const instances = await app.startManyHere(2);
     const owners = await settled(instances);
     const topic = `${app.id}-clicks`;
 

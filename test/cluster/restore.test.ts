@@ -26,7 +26,7 @@ async function answersUntil({ url }, path, last) {
 describe.each(logs)('a restart on the $log log', ({ args }) => {
   test('replays the whole changelog before it answers, or after a crash only the tail', async () => {
     const app = deploy('tables', args);
-    const first = await app.start();
+    const first = await app.startHere();
     const read = async ({ url }, key) => (await json(`${url}/stores/names/${key}?after=now&timeout=60s`)).value;
     const many = range(30_000).map((index) => ({ key: `key-${index}`, value: 'kept' }));
     for (const records of [[{ key: 'last', value: 'old' }], many, [{ key: 'last', value: 'new' }]]) {
@@ -34,7 +34,7 @@ describe.each(logs)('a restart on the $log log', ({ args }) => {
       await read(first, 'last');
     }
     await json(`${first.url}/stores/names?after=now&timeout=60s`);
-    await first.kill();
+    await first.close();
 
     wipe(first);
     const rebuilt = await app.spawn(first.place);
@@ -47,7 +47,7 @@ describe.each(logs)('a restart on the $log log', ({ args }) => {
     await app.write(crashing, 'names', [{ key: 'last', value: 'newest' }]);
     await read(crashing, 'last');
     await crashing.kill('SIGKILL');
-    const recovered = await app.start(first.place);
+    const recovered = await app.startHere(first.place);
     expect([await read(recovered, 'last'), await read(recovered, 'key-29999')]).toEqual(['newest', 'kept']);
     expect(replayed(recovered)).toBeLessThanOrEqual(1);
   });
@@ -80,10 +80,10 @@ describeKafkaTools('a restart on Kafka', () => {
     const settings = { 'cleanup.policy': 'compact', 'segment.ms': '1', 'min.cleanable.dirty.ratio': '0' };
     const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
     await (await stockAdmin()).createTopics({ topics: [{ topic: emptied, numPartitions: 6, configEntries }] });
-    const first = await app.start();
+    const first = await app.startHere();
     await app.write(first, 'clicks', round());
     await contentsOf(first, 'by-page');
-    await first.kill();
+    await first.close();
 
     const ghosts = users.map((user) => ({ ...falseCount(`ghost-${user}`), timestamp: String(Date.now() - 1000) }));
     await (await openTransaction(`${app.id}-emptied`, emptied, ghosts)).abort();
@@ -94,7 +94,7 @@ describeKafkaTools('a restart on Kafka', () => {
     await expect.poll(allKeys, { interval: 250 }).not.toContain('ghost');
 
     wipe(first);
-    await expectExact(app, [await app.start(first.place)], round());
+    await expectExact(app, [await app.startHere(first.place)], round());
   });
 
   test('changes no count after Kafka has dropped the group, whose offsets come back', async () => {
@@ -104,15 +104,15 @@ describeKafkaTools('a restart on Kafka', () => {
       const [{ partitions }] = await admin.fetchOffsets({ groupId: app.id, topics: [`${app.id}-clicks`] });
       return Object.fromEntries(partitions.map(({ partition, offset }) => [partition, Number(offset)]));
     };
-    const first = await app.start();
+    const first = await app.startHere();
     await app.write(first, 'clicks', round());
     await expectExact(app, [first], round());
-    await first.kill();
+    await first.close();
     const before = await sourceOffsets();
 
     await kafkaTool('org.apache.kafka.tools.consumer.group.ConsumerGroupCommand', ['--delete', '--group', app.id]);
     expect(Object.values(await sourceOffsets())).toEqual(range(6).map(() => -1));
-    const second = await app.start();
+    const second = await app.startHere();
     await settled([second]);
     await expect.poll(sourceOffsets).toEqual(before);
     await app.write(second, 'clicks', round(1));

@@ -9,7 +9,7 @@ import { deploy, json, range, request, settled, tally } from './deployment.ts';
 describeKafka('three instances', () => {
   test('each hosts some partitions, and answers for all', async () => {
     const app = deploy('clicks');
-    const instances = await app.startMany(3);
+    const instances = await app.startManyHere(3);
     const owners = await settled(instances);
     const clicks = range(3).flatMap((number) => round(number).slice(number * 7));
     const byUser = tally(clicks.map(({ key }) => key));
@@ -67,7 +67,7 @@ describeKafka('three instances', () => {
 
   test('keys and values of every kind come whole through an instance that does not own them', async () => {
     const app = deploy('tables');
-    const instances = await app.startMany(3);
+    const instances = await app.startManyHere(3);
     const everyByte = Buffer.from(range(256)).toString('base64url');
     const names = [
       'a/b',
