@@ -39,6 +39,8 @@ export const limits = {
   /** How long a closing server waits for requests under way. */
   drainMsMax: 10_000,
   decompressedBatchBytesMax: 128 * MiB,
+  /** A header may take two bytes in a batch, and fifty times that once it is read. */
+  headersPerRecordMax: 100_000,
   nestingDepthMax: 128,
   /** A window, a grace period or a retention: a hundred years. */
   spanMsMax: 36_525 * 86_400_000,

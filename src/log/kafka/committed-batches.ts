@@ -5,6 +5,7 @@ import {
   attribute,
   bufferOf,
   field,
+  hasPossibleHeader,
   hasValidChecksum,
   lengthExcludesBytes,
   offsetAfter,
@@ -13,6 +14,8 @@ import {
 import { RecordReader } from '../records/record-reader.ts';
 import { decompressBatch } from './decompress.ts';
 import type { AbortedTransaction, FetchAnswer } from './fetch.ts';
+
+const diskRemedy = "check the broker's disk, or make another replica the leader";
 
 export interface Committed extends Fetched {
   /** The size of `batches` as fetched, over their size now. */
@@ -42,6 +45,7 @@ export async function committedBatches(
   const transactions = new AbortedTransactions(aborted);
   const batches: Buffer[] = [];
   let nextOffset = from.offset;
+  let previousEnd = 0;
   let fetchedBytes = 0;
   let plainBytes = 0;
 
@@ -49,11 +53,12 @@ export async function committedBatches(
     const batch = bytes.subarray(at, at + lengthExcludesBytes + Math.max(bytes.readInt32BE(at + field.length), 0));
     at += batch.length;
     try {
-      verify(batch);
+      verify(batch, previousEnd);
+      previousEnd = offsetAfter(batch);
       const attributes = batch.readInt16BE(field.attributes);
       const isHidden =
         attributes & attribute.transactional ? transactions.hides(batch) : attributes & attribute.control;
-      if (!isHidden && batch.readInt32BE(field.recordCount) > 0) {
+      if (!isHidden && !isEmpty(batch)) {
         const plain = attributes & attribute.compression ? await decompressBatch(batch) : batch;
         batches.push(plain);
         fetchedBytes += batch.length;
@@ -66,16 +71,27 @@ export async function committedBatches(
     }
     nextOffset = Math.max(nextOffset, offsetAfter(batch));
   }
+  // Asking again would bring the same bytes for ever.
+  if (bytes.length > 0 && nextOffset === from.offset)
+    throw corruptBatch(from, `the broker sends only earlier ones; ${diskRemedy}`);
   return { batches, nextOffset, stableEnd, compressionRatio: plainBytes > 0 ? fetchedBytes / plainBytes : 1 };
 }
 
-function verify(batch: Buffer): void {
+/** As compaction leaves it. */
+function isEmpty(batch: Buffer): boolean {
+  return batch.length === field.records && batch.readInt32BE(field.recordCount) === 0;
+}
+
+function verify(batch: Buffer, previousEnd: number): void {
   const magic = batch[field.magic];
   if (magic === 0 || magic === 1) {
     throw new Error(`it is in message format v${magic}, from before Kafka 0.11; copy the records to a new topic`);
   }
   if (magic !== 2 || !hasValidChecksum(batch)) {
-    throw new Error("its checksum does not match; check the broker's disk, or make another replica the leader");
+    throw new Error(`its checksum does not match; ${diskRemedy}`);
+  }
+  if (!hasPossibleHeader(batch) || readInt64(batch, field.baseOffset) < previousEnd) {
+    throw new Error(`its offsets or its count of records cannot be right; ${diskRemedy}`);
   }
 }
 

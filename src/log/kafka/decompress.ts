@@ -14,8 +14,8 @@ const zstd = lazily(() => import('@mongodb-js/zstd'));
 /** Gives the same batch, uncompressed. */
 export async function decompressBatch(batch: Buffer): Promise<Buffer> {
   const attributes = batch.readInt16BE(field.attributes);
-  const parts = await decompress(attributes & attribute.compression, batch.subarray(field.records));
-  const plain = Buffer.concat([batch.subarray(0, field.records), ...parts]);
+  const records = await decompress(attributes & attribute.compression, batch.subarray(field.records));
+  const plain = Buffer.concat([batch.subarray(0, field.records), records]);
   plain.writeInt32BE(plain.length - lengthExcludesBytes, field.length);
   plain.writeInt16BE(attributes & ~attribute.compression, field.attributes);
   stampChecksum(plain);
@@ -23,22 +23,18 @@ export async function decompressBatch(batch: Buffer): Promise<Buffer> {
 }
 
 /** In this thread where the library allows: most batches take less time than a trip to the thread pool. */
-async function decompress(codec: number, data: Buffer): Promise<Buffer[]> {
+async function decompress(codec: number, data: Buffer): Promise<Buffer> {
   switch (codec) {
     case 1:
-      return [gunzip(data)];
-    case 2: {
-      const blocks = snappyBlocks(data);
-      checkSize(blocks.reduce((bytes, block) => bytes + snappyBytes(block), 0));
-      const { uncompressSync } = await snappy();
-      return blocks.map((block) => uncompressSync(block, { asBuffer: true }) as Buffer);
-    }
+      return gunzip(data);
+    case 2:
+      return unsnappy(data);
     case 3:
       checkSize(lz4BytesMax(data));
-      return [(await lz4()).decompressFrameSync(data)];
+      return (await lz4()).decompressFrameSync(data);
     case 4:
       checkSize(zstdBytesMax(data));
-      return [await (await zstd()).decompress(data)];
+      return (await zstd()).decompress(data);
     default:
       throw new Error(`its compression type ${codec} is unknown; have its producer use gzip, snappy, lz4 or zstd`);
   }
@@ -52,16 +48,26 @@ function gunzip(data: Buffer): Buffer {
   }
 }
 
+/** Keeps no object for each block, since there may be millions. */
+async function unsnappy(data: Buffer): Promise<Buffer> {
+  let bytes = 0;
+  for (const block of snappyBlocks(data)) bytes += snappyBytes(block);
+  checkSize(bytes);
+  const { uncompressSync } = await snappy();
+  const plain = Buffer.allocUnsafe(bytes);
+  let at = 0;
+  for (const block of snappyBlocks(data)) at += (uncompressSync(block, { asBuffer: true }) as Buffer).copy(plain, at);
+  return plain.subarray(0, at);
+}
+
 /** librdkafka writes one raw block; Java writes a header, then blocks with their lengths. */
-function snappyBlocks(data: Buffer): Buffer[] {
-  if (!data.subarray(0, xerialMagic.length).equals(xerialMagic)) return [data];
-  const blocks: Buffer[] = [];
+function* snappyBlocks(data: Buffer): Generator<Buffer> {
+  if (!data.subarray(0, xerialMagic.length).equals(xerialMagic)) return yield data;
   for (let at = xerialHeaderBytes; at < data.length; ) {
     const end = at + 4 + data.readUInt32BE(at);
-    blocks.push(data.subarray(at + 4, end));
+    yield data.subarray(at + 4, end);
     at = end;
   }
-  return blocks;
 }
 
 function checkSize(bytes: number): void {

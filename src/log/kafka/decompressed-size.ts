@@ -7,8 +7,11 @@ export function snappyBytes(block: Buffer): number {
   for (let at = 0; ; at++) {
     const byte = block.readUInt8(at);
     bytes += (byte & 0x7f) * 0x80 ** at;
-    if (byte < 0x80 || at === 4) return bytes;
+    if (byte < 0x80 || at === 4) break;
   }
+  // At best, three bytes stand for 64.
+  if (bytes > (block.length * 64) / 3) throw new Error('a snappy block states a size that it cannot hold');
+  return bytes;
 }
 
 export function lz4BytesMax(data: Buffer): number {

@@ -41,6 +41,17 @@ export function offsetAfter(batch: Buffer): number {
   return readInt64(batch, field.baseOffset) + batch.readInt32BE(field.lastOffsetDelta) + 1;
 }
 
+/** No checksum covers the first offset, and a producer with a fault stamps a right one on wrong counts. */
+export function hasPossibleHeader(batch: Buffer): boolean {
+  if (batch.length < field.records) return false;
+  return (
+    batch.readInt32BE(field.baseOffset) >= 0 &&
+    batch.readInt32BE(field.lastOffsetDelta) >= 0 &&
+    Number.isSafeInteger(offsetAfter(batch)) &&
+    batch.readInt32BE(field.recordCount) >= 0
+  );
+}
+
 export function stampChecksum(batch: Buffer): void {
   batch.writeUInt32BE(crc32c(batch.subarray(field.attributes)), field.crc);
 }

@@ -1,4 +1,5 @@
 import { StillwellError } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
 import type { Payload } from '../../model/payload.ts';
 import type { Header, LogRecord } from '../../model/record.ts';
 import { field, lengthExcludesBytes, writeInt64 } from './batch-header.ts';
@@ -45,6 +46,10 @@ export class BatchWriter {
 
   /** Throws RECORD_TOO_LARGE, having written nothing, if the topic would refuse the record. */
   append(key: Payload | null, value: Payload | null, timestamp: number, headers: readonly Header[]): void {
+    if (headers.length > limits.headersPerRecordMax) {
+      const message = `a record has ${headers.length} headers, over the limit of ${limits.headersPerRecordMax}; give it fewer`;
+      throw new StillwellError('RECORD_TOO_LARGE', message);
+    }
     this.#write(key, value, timestamp, headers, this.#count);
   }
 

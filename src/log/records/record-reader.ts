@@ -1,6 +1,7 @@
 import { StillwellError } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
 import { type Header, type LogRecord, noHeaders } from '../../model/record.ts';
-import { attribute, bufferOf, field, readInt64 } from './batch-header.ts';
+import { attribute, bufferOf, field, hasPossibleHeader, readInt64 } from './batch-header.ts';
 
 /** Decodes uncompressed batches one record at a time, so that a backlog waits as bytes and not as objects. */
 export class RecordReader {
@@ -14,6 +15,8 @@ export class RecordReader {
   #at = 0;
   #recordsLeft = 0;
   #baseOffset = 0;
+  #offsetDelta = 0;
+  #lastOffsetDelta = 0;
   #baseTimestamp = 0;
   #appendTime: number | undefined;
 
@@ -39,13 +42,16 @@ export class RecordReader {
   }
 
   #enter(batch: Buffer): void {
-    if (batch.length < field.records) throw this.#corrupt();
+    if (batch.length >= field.records) this.#baseOffset = readInt64(batch, field.baseOffset);
+    if (!hasPossibleHeader(batch)) throw this.#corrupt();
     this.#batch = batch;
     this.#memory = batch.buffer;
     this.#memoryOffset = batch.byteOffset;
     this.#at = field.records;
     this.#recordsLeft = batch.readInt32BE(field.recordCount);
-    this.#baseOffset = readInt64(batch, field.baseOffset);
+    if (this.#recordsLeft === 0 && batch.length > field.records) throw this.#corrupt();
+    this.#offsetDelta = -1;
+    this.#lastOffsetDelta = batch.readInt32BE(field.lastOffsetDelta);
     this.#baseTimestamp = readInt64(batch, field.baseTimestamp);
     const stampedByBroker = batch.readInt16BE(field.attributes) & attribute.appendTime;
     this.#appendTime = stampedByBroker ? readInt64(batch, field.maxTimestamp) : undefined;
@@ -54,18 +60,39 @@ export class RecordReader {
   #record(): LogRecord {
     const end = this.#varint() + this.#at;
     this.#at++;
-    const timestamp = this.#baseTimestamp + this.#varint();
-    const offset = this.#baseOffset + this.#varint();
+    const timestamp = this.#timestamp();
+    const offsetDelta = this.#varint();
+    if (offsetDelta <= this.#offsetDelta || offsetDelta > this.#lastOffsetDelta) throw this.#corrupt();
+    this.#offsetDelta = offsetDelta;
     const key = this.#bytes();
     const value = this.#bytes();
     const headerCount = this.#varint();
     const headers = headerCount === 0 ? noHeaders : this.#headers(headerCount);
     if (this.#at !== end) throw this.#corrupt();
-    this.#recordsLeft--;
-    return { offset, timestamp: this.#appendTime ?? timestamp, key, value, headers };
+    // Bytes after the last record would be records that nobody sees.
+    if (--this.#recordsLeft === 0 && end !== this.#batch.length) throw this.#corrupt();
+    return { offset: this.#baseOffset + offsetDelta, timestamp: this.#appendTime ?? timestamp, key, value, headers };
+  }
+
+  #timestamp(): number {
+    const start = this.#at;
+    const delta = this.#varint();
+    if (Number.isSafeInteger(delta) && Number.isSafeInteger(this.#baseTimestamp)) return this.#baseTimestamp + delta;
+    // A first record whose time is in nanoseconds must not round the times of the others.
+    const zigzag = this.#batch
+      .subarray(start, this.#at)
+      .reduceRight((sum, byte) => (sum << 7n) | BigInt(byte & 0x7f), 0n);
+    return Number(
+      BigInt.asIntN(64, this.#batch.readBigInt64BE(field.baseTimestamp) + ((zigzag >> 1n) ^ -(zigzag & 1n))),
+    );
   }
 
   #headers(count: number): Header[] {
+    if (count < 0) throw this.#corrupt();
+    if (count > limits.headersPerRecordMax)
+      throw this.#corrupt(
+        `has a record with more than ${limits.headersPerRecordMax} headers; have its producer send fewer`,
+      );
     const headers: Header[] = [];
     while (headers.length < count) {
       const key = this.#bytes();
@@ -91,13 +118,13 @@ export class RecordReader {
     let magnitude = (first & 0x7f) >>> 1;
     for (let byte: number | undefined = first, scale = 0x40; byte > 0x7f; scale *= 0x80) {
       byte = this.#batch[this.#at++];
-      if (byte === undefined || scale > 2 ** 63) throw this.#corrupt();
+      if (byte === undefined || byte * scale >= 2 ** 63) throw this.#corrupt();
       magnitude += (byte & 0x7f) * scale;
     }
     return first & 1 ? -magnitude - 1 : magnitude;
   }
 
-  #corrupt(): StillwellError {
-    return new StillwellError('CORRUPT_BATCH', `the record batch at offset ${this.#baseOffset} is malformed`);
+  #corrupt(fault = 'is malformed'): StillwellError {
+    return new StillwellError('CORRUPT_BATCH', `the record batch at offset ${this.#baseOffset} ${fault}`);
   }
 }
