@@ -77,7 +77,7 @@ export class KafkaAdmin implements Pick<Log, 'describe' | 'ensure' | 'ranges' | 
       );
       check(code);
       return partitions
-        .map((partition) => offsetFor(partition, answers, 'Describe'))
+        .map((partition) => offsetFor(partition, answers, 'Read or Write'))
         .map((offset) => (offset < 0 ? null : offset));
     };
     const onRetry = (error: Error) => {

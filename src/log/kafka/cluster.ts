@@ -138,7 +138,7 @@ export class KafkaCluster {
       const { brokers, topics } = await this.metadata([name]);
       const [topic] = topics;
       if (topic !== undefined && !isMissing(topic)) {
-        check(topic.code, undefined, { operation: 'Describe', topic: name });
+        check(topic.code, undefined, { operation: 'Read or Write', topic: name });
         return topic;
       }
       if (brokers.length === 1 || performance.now() - startedAt > metadataLagMs) {

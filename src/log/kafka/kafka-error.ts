@@ -71,7 +71,8 @@ const names = new Map<number, string>(Object.entries(errorCodes).map(([name, cod
 
 /** What a request asks of a topic, in the words of Kafka's ACLs. A denial does not say. */
 export interface TopicNeed {
-  readonly operation: 'Read' | 'Write' | 'Create' | 'Delete' | 'Describe' | 'DescribeConfigs';
+  /** `Read or Write` stands for Describe: each implies it, and every topic needs one of the two anyway. */
+  readonly operation: 'Read' | 'Write' | 'Read or Write' | 'Create' | 'Delete' | 'DescribeConfigs';
   readonly topic: string;
 }
 

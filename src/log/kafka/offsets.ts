@@ -21,7 +21,7 @@ export function listOffsets(
   partitions: readonly TopicPartition[],
   timestamp: number,
 ): Promise<number[]> {
-  return askLeaders(cluster, connections, partitions, 'Describe', (led) => ({
+  return askLeaders(cluster, connections, partitions, 'Read or Write', (led) => ({
     key: 2,
     // From this version on, a new leader waits until it can give an end that does not go back (KIP-207).
     version: 5,

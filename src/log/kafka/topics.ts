@@ -42,7 +42,7 @@ export class Topics {
       metadata = await this.#cluster.metadata(names);
     }
     for (const { name, code, leaders } of metadata.topics) {
-      check(code, `topic ${name}`, { operation: 'Describe', topic: name });
+      check(code, `topic ${name}`, { operation: 'Read or Write', topic: name });
       const isLed = [...leaders.values()].every(({ nodeId }) => nodeId >= 0);
       if (!isLed) throw new KafkaError(errorCodes.LEADER_NOT_AVAILABLE, `topic ${name}`);
     }
@@ -55,7 +55,7 @@ export class Topics {
 
   async #settings({ topics }: Metadata): Promise<Map<string, Settings>> {
     const present = topics.filter((topic) => !isMissing(topic));
-    for (const { name, code } of present) check(code, `topic ${name}`, { operation: 'Describe', topic: name });
+    for (const { name, code } of present) check(code, `topic ${name}`, { operation: 'Read or Write', topic: name });
     if (present.length === 0) return new Map();
     const described = await this.#cluster.ask(describeConfigsApi(present.map(({ name }) => name)));
     for (const { name, code } of described)

@@ -49,14 +49,21 @@ export function sharedTokens(provider: KafkaTokenProvider): Pick<Sasl, 'secret' 
 }
 
 async function ask(provider: KafkaTokenProvider): Promise<{ token: string; expiresAt: number }> {
-  const signal = AbortSignal.timeout(providerMsMax);
+  const patience = new AbortController();
+  const { signal } = patience;
+  const timer = setTimeout(
+    () => patience.abort(new Error(`none came in ${providerMsMax / 1000} s`)),
+    providerMsMax,
+  ).unref();
   const issued = await new Promise<IssuedToken>((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(new Error(`none came in ${providerMsMax / 1000} s`)));
+    signal.addEventListener('abort', () => reject(signal.reason));
     Promise.resolve(provider(signal)).then(resolve, reject);
-  }).catch((error: unknown) => {
-    // Without the cause: the error of an HTTP client holds its request, and so the credentials.
-    throw new Error(`there is no token: ${messageOf(error)}`);
-  });
+  })
+    .finally(() => clearTimeout(timer))
+    .catch((error: unknown) => {
+      // Without the cause: the error of an HTTP client holds its request, and so the credentials.
+      throw new Error(`there is no token: ${messageOf(error)}`);
+    });
   const { token, expiresAt } = typeof issued === 'string' ? { token: issued, expiresAt: 0 } : { ...issued };
   if (typeof token !== 'string' || !Number.isFinite(expiresAt)) {
     throw new Error('kafkaToken must give a token as text, or as { token, expiresAt } with the time in epoch ms');
