@@ -17,7 +17,7 @@ export async function restored(runtime: Runtime, signal: AbortSignal): Promise<v
     const { member, tasks } = runtime;
     if (member?.membership === undefined) continue;
     if (member.hosts.hosts.every(({ id }) => id !== member.membership?.memberId)) member.refresh();
-    else if ([...tasks.values()].every(({ isWarm }) => isWarm)) return;
+    else if ([...tasks.values()].every(({ isWarm, halted }) => isWarm || halted)) return;
   }
 }
 

@@ -7,8 +7,8 @@ import { type StoreSpec, type TimeBase, windowed } from '../plan/stores.ts';
 import { checkCallback, checkChoice, checkCodec, checkOptions, checkPositiveSpan } from './checks.ts';
 import type { Flow, GivenCodecs, Graph } from './flow.ts';
 import { type Declaration, declared } from './global-table.ts';
-import { stateName, storeSpec, timeBases } from './stores.ts';
-import type { Contract, NotAsync } from './types.ts';
+import { stateName, storeSpec, timeBases, versionOptions } from './stores.ts';
+import type { Contract, NotAsync, VersionOptions } from './types.ts';
 
 /**
  * A store for processors. Those that share one run in one task, and their inputs must have one partition count.
@@ -55,7 +55,7 @@ export interface Processor<K, V, K2, V2, Stores extends ProcessorStores> extends
   }[];
 }
 
-export interface GivenProcessorStore extends GivenCodecs {
+export interface GivenProcessorStore extends GivenCodecs, VersionOptions {
   readonly expose?: boolean;
   readonly size?: Duration;
   readonly retention?: Duration;
@@ -69,11 +69,15 @@ export function declareStore(
 ): Declaration {
   const where = `${kind}()`;
   const own = { keyValueStore: [], windowStore: ['size', 'retention'], sessionStore: ['retention'] }[kind];
-  const given: GivenProcessorStore = checkOptions(options, ['key', 'value', 'expose', ...own], where);
+  const given: GivenProcessorStore = checkOptions(
+    options,
+    ['key', 'value', 'expose', ...versionOptions, ...own],
+    where,
+  );
   const [key, value] = (['key', 'value'] as const).map((part) =>
     checkCodec(given[part] ?? graph.defaults[part], part, where),
   ) as [Codec<unknown>, Codec<unknown>];
-  const spec: StoreSpec = { ...storeSpec({ store: name, expose: given.expose }, key, value, where), isScattered: true };
+  const spec: StoreSpec = { ...storeSpec({ ...given, store: name }, key, value, where), isScattered: true };
   if (kind === 'keyValueStore') return { graph, spec };
   const sizeMs = kind === 'windowStore' ? checkPositiveSpan(given.size, `size of ${where}`) : undefined;
   const retentionMs = checkPositiveSpan(given.retention, `retention of ${where}`);

@@ -5,8 +5,17 @@ import type { Duration } from '../model/duration.ts';
 import { nearestRowsOf } from '../plan/graph.ts';
 import { checkName, invalidApp } from '../plan/names.ts';
 import { type Expiry, internalStore, type StoreSpec, type TimeBase, windowed } from '../plan/stores.ts';
-import { checkCallback, checkChoice, checkCodec, checkOptions, checkPositiveSpan, checkSpan } from './checks.ts';
+import {
+  checkCallback,
+  checkChoice,
+  checkCodec,
+  checkCount,
+  checkOptions,
+  checkPositiveSpan,
+  checkSpan,
+} from './checks.ts';
 import type { Flow, GivenCodecs } from './flow.ts';
+import type { VersionOptions } from './types.ts';
 
 /** A row expires a fixed time `after` its last update, or `at` a time of its own; null is never. */
 export type RowExpiry<K, V> = { readonly by?: TimeBase } & (
@@ -24,7 +33,7 @@ export interface HistoryOption {
   readonly history?: Duration;
 }
 
-export interface GivenStore {
+export interface GivenStore extends VersionOptions {
   readonly store?: string | undefined;
   readonly name?: string | undefined;
   readonly expose?: boolean | undefined;
@@ -32,7 +41,8 @@ export interface GivenStore {
   readonly history?: Duration | undefined;
 }
 
-export const storeOptions = ['store', 'name', 'expose'];
+export const versionOptions = ['version', 'migrate'];
+export const storeOptions = ['store', 'name', 'expose', ...versionOptions];
 export const timeBases: readonly TimeBase[] = ['event-time', 'wall-clock'];
 
 export function storeName({ store, name }: GivenStore, where: string): string {
@@ -50,9 +60,11 @@ export function stateName(name: string | undefined, where: string): string {
 export function storeSpec(given: GivenStore, key: AnyCodec, value: AnyCodec, where: string): StoreSpec {
   const name = storeName(given, where);
   const expose = checkChoice(given.expose, [true, false], `expose of ${where}`) ?? given.store !== undefined;
-  const spec: StoreSpec = { name, kind: 'key-value', key, rowKey: key, value, expose };
+  const spec: StoreSpec = { name, kind: 'key-value', key, rowKey: key, value, expose, ...versionOf(given, where) };
   if (given.history !== undefined) {
     if (given.expiry !== undefined) throw invalidApp(`${where} has both history and expiry; keep one`);
+    if (spec.migrate !== undefined)
+      throw invalidApp(`${where} has a history, which cannot be migrated; rename the store`);
     const historyMs = checkSpan(given.history, `history of ${where}`);
     return { ...spec, kind: 'versioned', historyMs, aside: internalStore(`${name}-history`, value) };
   }
@@ -75,12 +87,20 @@ export function derivedStores(
 ): [StoreSpec] | undefined {
   if (given.store === undefined && given.name === undefined) {
     if (given.expose) throw invalidApp(`${where} has no store to expose; pass { store }`);
+    if (given.version ?? given.migrate) throw invalidApp(`${where} has no store to migrate; pass { store }`);
     return undefined;
   }
   const { key, windows } = nearestRowsOf(from.node);
   const value = checkCodec(given.value ?? known ?? from.graph.defaults.value, 'value', where);
   const spec = storeSpec(given, key, value, where);
   return [windows ? windowed(spec, windows) : spec];
+}
+
+function versionOf({ version: given, migrate }: VersionOptions, where: string): Pick<StoreSpec, 'version' | 'migrate'> {
+  const version = checkCount(given, `version of ${where}`) ?? 1;
+  if (version > 1) return { version, migrate: checkCallback(migrate, `migrate of ${where}, at version ${version},`) };
+  if (migrate !== undefined) throw invalidApp(`${where} has migrate, which runs only when version is 2 or more`);
+  return {};
 }
 
 function expiryOf(options: RowExpiry<unknown, unknown>, store: StoreSpec, what: string): Expiry {

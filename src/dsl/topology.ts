@@ -9,7 +9,7 @@ import type { Graph } from './flow.ts';
 import { GlobalTable } from './global-table.ts';
 import { declareStore, ProcessorStore } from './processor.ts';
 import { addSource, errorPolicies, type GivenSource, type SourceOptions, sourceOf, sourceOptions } from './sources.ts';
-import { type ExpiryOption, type GivenStore, type HistoryOption, storeSpec } from './stores.ts';
+import { type ExpiryOption, type GivenStore, type HistoryOption, storeSpec, versionOptions } from './stores.ts';
 import { Stream } from './stream.ts';
 import { addMerge, addTable } from './stream-steps.ts';
 import { Table } from './table.ts';
@@ -23,6 +23,7 @@ import type {
   OptionsArgument,
   StoreEntry,
   TopicEntry,
+  VersionOptions,
 } from './types.ts';
 
 export interface TopologyOptions<K, V> {
@@ -46,7 +47,8 @@ type TableSource<K, V, Name> = SourceOptions<NoInfer<K>, NoInfer<NonNullable<V>>
 type TableEntries<Topic extends string, K, V, Name extends string> =
   TopicEntry<Topic, NonNullable<K>, V | null> | KeyedStoreNamed<Name, NonNullable<K>, NonNullable<V>>;
 
-type StoreDeclaration<K, V, C extends AnyCodecs> = SourceCodecs<K, V, C> & { readonly expose?: boolean };
+type StoreDeclaration<K, V, C extends AnyCodecs> = SourceCodecs<K, V, C> &
+  VersionOptions & { readonly expose?: boolean };
 
 const compileAs = Symbol('compileAs');
 
@@ -92,13 +94,17 @@ export class Topology<in C extends AnyCodecs = Codecs<never>, in Entries extends
   table<Topic extends string, K = C['key'], V = C['value'], Name extends string = never>(
     topic: Topic,
     ...options: OptionsArgument<
-      SourceCodecs<K, V, C> & TableSource<K, V, Name> & ExpiryOption<NonNullable<K>, NonNullable<V>> & HistoryOption
+      SourceCodecs<K, V, C> &
+        TableSource<K, V, Name> &
+        ExpiryOption<NonNullable<K>, NonNullable<V>> &
+        HistoryOption &
+        VersionOptions
     >
   ): Table<NonNullable<K>, NonNullable<V>, Knowing<C, 'key' | 'value'>, TableEntries<Topic, K, V, Name>>;
   table(topic: string, options?: object): unknown {
     const given: GivenSource & GivenStore = checkOptions(
       options,
-      [...sourceOptions, 'store', 'expose', 'expiry', 'history'],
+      [...sourceOptions, 'store', 'expose', 'expiry', 'history', ...versionOptions],
       'table()',
     );
     return new Table(

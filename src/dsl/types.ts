@@ -79,9 +79,18 @@ export interface Keyed<K> {
 export type Rows<K, V> = { readonly rows: Keyed<K> & { readonly value: V } };
 
 /** `store` names a store that can be queried; `name` one that is the operator's own. */
-export type StoreOptions<Name extends string> =
-  | { readonly store: Name; readonly name?: undefined; readonly expose?: boolean }
-  | { readonly store?: undefined; readonly name: string; readonly expose?: undefined };
+export type StoreOptions<Name extends string> = VersionOptions &
+  (
+    | { readonly store: Name; readonly name?: undefined; readonly expose?: boolean }
+    | { readonly store?: undefined; readonly name: string; readonly expose?: undefined }
+  );
+
+export interface VersionOptions {
+  /** Raise it, from 1, when the values that are stored already no longer fit the app. */
+  readonly version?: number;
+  /** Gives the current form of a value that was written under an earlier version. The store's codec checks it. */
+  migrate?(old: unknown, version: number): unknown;
+}
 
 /** The entries of a contract: what `typed` passes on to handles and clients. */
 export interface TopicEntry<Name extends string = string, K = unknown, V = unknown> {

@@ -17,6 +17,7 @@ import { Savepoints } from './savepoints.ts';
 import type { Counts } from './tally.ts';
 import { sendMarks } from './time/send-marks.ts';
 import { type Ends, upstreamsOf } from './time/upstreams.ts';
+import { versionHeaders } from './value-version.ts';
 import { wire } from './wiring.ts';
 
 /** What one commit takes from one task. */
@@ -118,11 +119,12 @@ export class Task {
     const { outbox, registers, tally, chores, setup } = this.#context;
     this.#savepoints.trySave();
     const rows = new Map<string, Entry<Row>[]>();
-    for (const [{ name, rowKey, changelog }, store] of this.stores) {
+    for (const [{ name, rowKey, changelog, version }, store] of this.stores) {
       const changed = store.seal();
       const topic = outbox.topic(changelog);
+      const headers = versionHeaders(version);
       for (const [storeKey, { value, timestamp }] of changed) {
-        topic.append(setup.partition, rowKey.encodeKey(rowKey.order.decode(storeKey)), value, timestamp, noHeaders);
+        topic.append(setup.partition, rowKey.encodeKey(rowKey.order.decode(storeKey)), value, timestamp, headers);
       }
       rows.set(name, changed);
     }

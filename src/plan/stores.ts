@@ -33,6 +33,7 @@ export interface StoreSpec {
   readonly expose: boolean;
   /** The version of its values, which is 1 unless the app says otherwise. */
   readonly version?: number;
+  readonly migrate?: (old: unknown, version: number) => unknown;
   readonly windows?: WindowShape;
   /** How far back a versioned store answers. Its own rows are the latest values, and `aside` has the rest. */
   readonly historyMs?: number;

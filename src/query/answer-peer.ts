@@ -18,7 +18,7 @@ export function answerPeer(runtime: Runtime, request: unknown): { answers: unkno
     const store = runtime.env.plan.stores.get(question.store);
     if (store === undefined || !canAnswer(store, question))
       return unknown('is not in the version of the app that its owner runs');
-    return toWire(answerLocally(runtime, store, question), store.value.textual);
+    return toWire(answerLocally(runtime, store, question), store);
   });
   return { answers };
 }

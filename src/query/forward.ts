@@ -9,13 +9,13 @@ export const forwardMsMin = 250;
 
 /** Asks another member. It never rejects: a failure is not knowing. */
 export function forward({ env, member }: Runtime, host: Host, store: StorePlan, question: Question): Promise<Answer> {
-  return env.peers.ask(host, question).then(
-    (answer) => fromWire(answer as Answer, store.value.textual),
-    (error: unknown) => {
+  return env.peers
+    .ask(host, question)
+    .then((answer) => fromWire(answer, store))
+    .catch((error: unknown) => {
       member?.suspect(host);
       return noAnswer(host, messageOf(error));
-    },
-  );
+    });
 }
 
 export function noAnswer({ url }: Host, cause: string): Answer {

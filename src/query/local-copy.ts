@@ -16,7 +16,8 @@ export function answerLocally(runtime: Runtime, store: StorePlan, question: Ques
   if (hosted === undefined) return unknown('is moving between instances');
   const stale = !runtime.isActive(hosted);
   const rows = hosted.replicas.get(store);
-  if (rows === undefined || hosted.published === undefined) return unknown('is being restored from its changelog');
+  if (rows === undefined || hosted.published === undefined)
+    return unknown(hosted.halted ? `is halted: ${hosted.halted.message}` : 'is being restored from its changelog');
   if (stale && question.fresh) return unknown('has no confirmed active owner');
   if (stale && rows.offset < (question.offsetMin ?? 0)) return unknown('has no copy within maxLag');
   const unmet = hosted.firstUnmet(question.after);

@@ -31,9 +31,10 @@ function timesOf({ published }: HostedTask, { name, kind, windows, expiry, isSca
 }
 
 function conditionOf(
-  { task, published, restoring, replicas, caughtUp, isOwned, isWarm }: HostedTask,
+  { task, published, restoring, replicas, caughtUp, isOwned, isWarm, halted }: HostedTask,
   stores: readonly StorePlan[],
 ): Pick<TaskStatus, 'state' | 'lag' | 'error'> {
+  if (halted) return { state: 'stopped', lag: null, error: halted.message };
   if (!isOwned && isWarm) return { state: 'running', lag: null };
   if (task === undefined) {
     const left = [...restoring].map(([store, { end }]) => end - (replicas.get(store)?.offset ?? 0));

@@ -1,8 +1,10 @@
 import { type Static, Type } from 'typebox';
 import { Compile } from 'typebox/compile';
+import { migrated } from '../engine/value-version.ts';
 import type { StoreKey } from '../model/codec.ts';
 import { limits } from '../model/limits.ts';
 import type { Payload } from '../model/payload.ts';
+import type { StorePlan } from '../plan/plan.ts';
 import type { PartitionStatus, Provenance } from './answers.ts';
 
 // What one instance asks of a partition's owner or standby, be it another instance or itself.
@@ -121,13 +123,21 @@ export interface TaskStatus extends Pick<PartitionStatus, 'partition' | 'state' 
   readonly stores: readonly (StoreTimes & { readonly name: string })[];
 }
 
+type WireAnswer = Answer & { readonly version: number };
+
 /** Text crosses as it is, and bytes as base64. */
-export function toWire(answer: Answer, textual: boolean): Answer {
-  return textual ? answer : mapValues(answer, (value) => Buffer.from(value).toString('base64'));
+export function toWire(answer: Answer, { value: { textual }, version }: StorePlan): WireAnswer {
+  return { ...(textual ? answer : mapValues(answer, (value) => Buffer.from(value).toString('base64'))), version };
 }
 
-export function fromWire(answer: Answer, textual: boolean): Answer {
-  return textual ? answer : mapValues(answer, (value) => Buffer.from(value as string, 'base64'));
+/** During a deploy, the other instance may hold an earlier version of the store's values. */
+export function fromWire(wire: unknown, store: StorePlan): Answer {
+  const answer = wire as WireAnswer;
+  const { textual } = store.value;
+  if (textual && answer.version >= store.version) return answer;
+  return mapValues(answer, (value) =>
+    migrated(store, textual ? value : Buffer.from(value as string, 'base64'), answer.version),
+  );
 }
 
 function mapValues(answer: Answer, map: (value: Payload) => Payload): Answer {

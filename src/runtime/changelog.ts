@@ -1,5 +1,7 @@
+import { migrated, versionIn } from '../engine/value-version.ts';
 import type { Reader } from '../log/log.ts';
 import { readThrough } from '../log/read-through.ts';
+import { StillwellError } from '../model/errors.ts';
 import { textOf } from '../model/payload.ts';
 import type { LogRecord, Row } from '../model/record.ts';
 import type { StorePlan } from '../plan/plan.ts';
@@ -17,6 +19,14 @@ export interface Changes {
   readonly rows: readonly Entry<Row>[];
   readonly bytes: number;
   readonly offset: number;
+}
+
+/** Met in the middle of a deploy. It halts one task, where other mismatches end the instance. */
+export class NewerRows extends StillwellError {
+  constructor({ name, version }: StorePlan, found: number) {
+    const cause = `store ${name} has rows of version ${found}, and this app knows only version ${version}`;
+    super('STATE_MISMATCH', `${cause}; run the newer app on this instance too`);
+  }
 }
 
 /** What a replica at `offset` lacks. It may repeat some of the last commit, which changes nothing. */
@@ -50,7 +60,9 @@ export async function* readChanges(
   }
 }
 
-function rowOf(store: StorePlan, key: Uint8Array, { value, timestamp }: LogRecord): Entry<Row> {
-  const kept = value && (store.value.textual ? textOf(value) : value.slice());
+function rowOf(store: StorePlan, key: Uint8Array, { value, timestamp, headers }: LogRecord): Entry<Row> {
+  const version = versionIn(headers);
+  if (version > store.version) throw new NewerRows(store, version);
+  const kept = value && migrated(store, store.value.textual ? textOf(value) : value.slice(), version);
   return [store.rowKey.order.encode(store.rowKey.restore(key)), { value: kept, timestamp }];
 }

@@ -4,7 +4,7 @@ import { StillwellError } from '../model/errors.ts';
 import { partitionId } from '../model/record.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
 import type { RowSource } from '../state/row-source.ts';
-import type { Goal } from './changelog.ts';
+import { type Goal, NewerRows } from './changelog.ts';
 import { CheckpointTrail, type Tail } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, unlessAborted } from './patience.ts';
@@ -43,6 +43,8 @@ export class HostedTask extends TaskCopy {
   tenure: 'held' | 'releasing' | 'standby' | 'closing' = 'standby';
   /** Whether it has caught up once. */
   isWarm = false;
+  /** Why it cannot catch up. */
+  halted: StillwellError | undefined;
 
   constructor(env: Environment, hooks: TaskHooks, id: string, whole: Subtopology, partition: number) {
     super(env, hooks, whole, partition);
@@ -111,11 +113,20 @@ export class HostedTask extends TaskCopy {
   #begin(ready: Promise<unknown>, work: (signal: AbortSignal) => Promise<void>): void {
     if (this.tenure === 'closing') return;
     const signal = this.#endRun();
-    const { logger, fail } = this.#env;
+    const { logger } = this.#env;
     this.#ran = this.#ran
       .then(() => unlessAborted(ready, signal))
       .then(() => outlast(() => work(signal), logger, signal))
-      .catch((error: unknown) => (signal.aborted ? undefined : fail(error)));
+      .catch((error: unknown) => (signal.aborted ? undefined : this.#onFailure(error)));
+  }
+
+  #onFailure(error: unknown): void {
+    if (error instanceof NewerRows) {
+      this.halted = error;
+      this.isWarm = false;
+      this.show(undefined);
+      this.#env.logger.warn({ task: this.id, code: error.code, cause: error.message }, 'a task cannot catch up');
+    } else this.#env.fail(error);
   }
 
   #endRun(): AbortSignal {

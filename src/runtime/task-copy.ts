@@ -115,7 +115,7 @@ export abstract class TaskCopy {
         await room();
       }
       if (isBounded || records > 0) current.add(replica);
-      if (isBounded && records > 0)
+      if (isBounded && records > 0 && from < goal.tail[0])
         this.#env.logger.info({ store: store.name, partition, from, end, records }, 'replayed a changelog');
     }
     signal.throwIfAborted();
