@@ -73,7 +73,12 @@ describeKafka('standbys', () => {
     expect((await other.get('/stores/counts')).body).toMatchObject({ rows: { length: 12 }, stale: true });
     const second = await other.count();
     for (const query of ['consistency=active', second])
-      expectProblem(await other.read(key, `${query}&timeout=0`), 503, 'UNAVAILABLE', /active owner|no answer|not been processed/);
+      expectProblem(
+        await other.read(key, `${query}&timeout=0`),
+        503,
+        'UNAVAILABLE',
+        /active owner|no answer|not been processed/,
+      );
     const absent = await Promise.all(keys.map((key) => other.read(`no-${key}`, 'timeout=0')));
     expect(absent.map(({ status }) => status)).toContain(503);
 
