@@ -1,12 +1,14 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { freePorts } from './ports.ts';
+
+export { freePorts };
 
 export const kafkaScript = fileURLToPath(new URL('../../scripts/kafka/kafka', import.meta.url));
 
@@ -22,26 +24,6 @@ const testSettings = [
   // Many tests write timestamps of 1970, which the broker's first look at retention would delete unread.
   'log.initial.task.delay.ms=86400000',
 ];
-
-async function isFree(port: number) {
-  const server = createServer().listen(port, '127.0.0.1');
-  try {
-    await once(server, 'listening');
-    await once(server.close(), 'close');
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** Below the ephemeral range, so that no outgoing connection takes the port of a broker that is stopped. */
-export async function freePorts(count: number) {
-  for (;;) {
-    const first = 20_000 + Math.floor(Math.random() * 12_000);
-    const free = await Promise.all(Array.from({ length: count }, (_, index) => isFree(first + index)));
-    if (free.every(Boolean)) return first;
-  }
-}
 
 /** Lines of server.properties. A function gets each broker's id and port; its controller has the next port. */
 type BrokerSettings = readonly string[] | ((id: number, port: number) => readonly string[]);

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { freePorts } from './ports.ts';
 import { tempDir } from './temp-dir.ts';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -78,17 +78,4 @@ export async function spawnInstance(appFile: string, args: string[] = [], option
   return { ...running, port, url: `http://127.0.0.1:${port}`, ready };
 }
 
-/** Below the range that the system hands out, so that no outgoing connection takes it before its server starts. */
-export async function freePort(): Promise<number> {
-  for (;;) {
-    const port = 20_000 + Math.floor(Math.random() * 12_000);
-    const server = createServer().listen(port, '127.0.0.1');
-    const isFree = await once(server, 'listening').then(
-      () => true,
-      () => false,
-    );
-    if (!isFree) continue;
-    await once(server.close(), 'close');
-    return port;
-  }
-}
+export const freePort = () => freePorts(1);
