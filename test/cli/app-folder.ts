@@ -11,10 +11,10 @@ app.stream('visits', { key: codec.string(), value: codec.json(Visit) }).groupByK
 export default app;
 `;
 
-/** A folder outside any project, holding `files`. */
+/** A folder outside any project, holding `files`. `app.mjs` starts sooner than `app.ts`, as it needs no compiler. */
 export function folderWith(files: Record<string, string> = {}) {
   const folder = tempDir();
-  for (const [name, text] of Object.entries({ 'app.ts': visitsApp(), ...files })) {
+  for (const [name, text] of Object.entries({ 'app.ts': visitsApp(), 'app.mjs': visitsApp(), ...files })) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);
   }

@@ -28,7 +28,7 @@ describe('the greeting', () => {
   test('offers a scan of an empty store; settings come from variables', async () => {
     const cwd = folderWith();
     const env = { STILLWELL_PORT: '0', STILLWELL_STATE_DIR: 'kept', STILLWELL_LOG_LEVEL: 'silent' };
-    const instance = spawnCommand(['run', 'app.ts'], { cwd, env });
+    const instance = spawnCommand(['run', 'app.mjs'], { cwd, env });
     await instance.printed('stdout', /curl .*\n/);
     expect(pasted(instance.stdout())).toMatchObject({ rows: [] });
     expect(existsSync(join(cwd, 'kept'))).toBe(true);
@@ -39,12 +39,12 @@ describe('the greeting', () => {
 describe('a start that cannot work gets one message', () => {
   test('a port or a folder that another instance holds', async () => {
     const cwd = folderWith({ 'visits.csv': 'page,ms\na,1\n' });
-    const first = await spawnInstance('app.ts', [], { cwd });
+    const first = await spawnInstance('app.mjs', [], { cwd });
     await first.ready;
     const [port, folder, loading] = await Promise.all([
-      runCommand(['run', 'app.ts', '--port', `${first.port}`, '--state-dir', 'other'], { cwd }),
-      runCommand(['run', 'app.ts', '--port', '0'], { cwd }),
-      runCommand(['load', 'app.ts', 'visits=visits.csv#page'], { cwd }),
+      runCommand(['run', 'app.mjs', '--port', `${first.port}`, '--state-dir', 'other'], { cwd }),
+      runCommand(['run', 'app.mjs', '--port', '0'], { cwd }),
+      runCommand(['load', 'app.mjs', 'visits=visits.csv#page'], { cwd }),
     ]);
     expect(refusalOf(port)).toMatch(new RegExp(`${first.port}.*in use.*--port`));
     expect(refusalOf(folder)).toContain(`in use by process ${first.pid}`);
@@ -54,16 +54,16 @@ describe('a start that cannot work gets one message', () => {
 
   test('an unreachable broker', async () => {
     const broker = `127.0.0.1:${await freePort()}`;
-    const result = await runCommand(['run', 'app.ts', '--port', '0', '--brokers', broker], { cwd: folderWith() });
+    const result = await runCommand(['run', 'app.mjs', '--port', '0', '--brokers', broker], { cwd: folderWith() });
     expect(refusalOf(result)).toContain(broker);
   });
 
   test('a bad row names its file, line and column, and nothing of the file is stored', async () => {
     const cwd = folderWith({ 'visits.csv': 'page,ms\na,1\nb,slow\n' });
-    const message = refusalOf(await runCommand(['run', 'app.ts', '--port', '0', ...load], { cwd }));
+    const message = refusalOf(await runCommand(['run', 'app.mjs', '--port', '0', ...load], { cwd }));
     expect(message).toMatch(/visits\.csv.*line 3.*column.*ms/);
 
-    const instance = await spawnInstance('app.ts', [], { cwd });
+    const instance = await spawnInstance('app.mjs', [], { cwd });
     await instance.ready;
     expect(await getJson(`${instance.url}/stores/views?after=now`)).toMatchObject({ rows: [] });
   });
@@ -85,7 +85,7 @@ describe('stopping', () => {
     await once(silent, 'listening');
     const connected = once(silent, 'connection');
     const brokers = `127.0.0.1:${silent.address().port}`;
-    const instance = await spawnInstance('app.ts', ['--brokers', brokers], { cwd: folderWith() });
+    const instance = await spawnInstance('app.mjs', ['--brokers', brokers], { cwd: folderWith() });
     await connected;
     expect(await instance.kill()).toMatchObject({ status: 0, stdout: '' });
   });
@@ -99,11 +99,11 @@ describe('stopping', () => {
       `.filter((visit) => visit.ms !== 10 || !process.env.INTERRUPT || process.kill(process.pid, 'SIGTERM')).groupByKey()`,
     );
     const csv = `page,ms,note\n${Array.from({ length: rows }, (_, at) => `p${at % 2},${at},${'x'.repeat(2000)}`).join('\n')}\n`;
-    const cwd = folderWith({ 'app.ts': `${app}setInterval(() => {}, 1000);`, 'visits.csv': csv });
-    const interrupted = await spawnInstance('app.ts', load, { cwd, env: { INTERRUPT: '1' } });
+    const cwd = folderWith({ 'app.mjs': `${app}setInterval(() => {}, 1000);`, 'visits.csv': csv });
+    const interrupted = await spawnInstance('app.mjs', load, { cwd, env: { INTERRUPT: '1' } });
     expect(await interrupted.exited).toMatchObject({ status: 0, stdout: '' });
 
-    const instance = await spawnInstance('app.ts', load, { cwd });
+    const instance = await spawnInstance('app.mjs', load, { cwd });
     await instance.ready;
     expect((await getJson(`${instance.url}/stores/views`)).rows).toMatchObject([
       { key: 'p0', value: rows / 2 },

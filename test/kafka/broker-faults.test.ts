@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { describeKafkaTools, kcat, privateCluster } from '../support/kafka.ts';
+import { describeKafka, describeKafkaTools, kcat, privateCluster } from '../support/kafka.ts';
+import { startProxy } from '../support/kafka-proxy.ts';
 import { connect, valuesOf } from './clients.ts';
 
 describeKafkaTools('a broker of its own', () => {
@@ -31,13 +32,15 @@ describeKafkaTools('a broker of its own', () => {
       message: expect.stringContaining(`offset 1 of topic ${topic}, partition 0`),
     });
   });
+});
 
+describeKafka('a broker that is set up wrongly', () => {
   test('an advertised address that does not work is named', async () => {
     const deadEnd = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
     await once(deadEnd, 'listening');
     onTestFinished(() => deadEnd.close());
     const advertised = `127.0.0.1:${deadEnd.address().port}`;
-    const broker = await privateCluster(1, [`advertised.listeners=PLAINTEXT://${advertised}`]);
+    const broker = await startProxy({ advertisedPort: deadEnd.address().port });
 
     await expect(connect(broker.brokers)).rejects.toMatchObject({
       code: 'BROKER_UNREACHABLE',

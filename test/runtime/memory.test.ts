@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { appSite, logKinds, now, rowsOf } from '../support/app.ts';
 
 const text = { key: codec.string(), value: codec.string() };
-const soon = { after: 'now', timeout: '10s' };
 
 describe.each(logKinds)('a small buffer on the %s log', (kind) => {
   test('state many times its size stays exact, and is restored through it', async () => {
@@ -46,7 +45,7 @@ test('a fetch larger than the buffer, finished just before a commit, does not bl
   const large = Array(63).fill({ key: 'a', value: 'x'.repeat(8000) });
   for (let round = 1; round <= 3; round++) {
     await handle.produce('in', [...large, { key: 'a', value: 'last' }]);
-    expect(await handle.store('counts').get('a', soon)).toBe(64 * round);
+    expect(await handle.store('counts').get('a', now)).toBe(64 * round);
   }
 });
 
@@ -64,5 +63,5 @@ test('a task that stops on a large row does not block the others', async () => {
   await handle.produce('in', [{ key: 'a', value: 'short' }]);
   await expect.poll(() => site.logged('a task stopped')).toHaveLength(1);
   await handle.produce('other', [{ key: 'b', value: 'fine' }]);
-  expect(await handle.store('others').get('b', soon)).toBe('fine');
+  expect(await handle.store('others').get('b', now)).toBe('fine');
 });

@@ -17,8 +17,8 @@ function onFrames(socket, handle) {
   });
 }
 
-/** Stands before the shared broker, and can withhold a request, or its answer. */
-export async function startProxy() {
+/** Stands before the shared broker, and can withhold a request, or its answer. It can advertise another's port. */
+export async function startProxy({ advertisedPort } = {}) {
   const [host, port] = brokers.split(':');
   const addressOf = (number) => Buffer.from([...Buffer.from(host), 0, 0, number >> 8, number & 255]);
   let trap: { part: string; api: string; text: string; spring: (held: object) => void } | undefined;
@@ -56,7 +56,7 @@ export async function startProxy() {
       // The broker names its own address, at which the client would go round the proxy.
       const namesBroker = [apiKeys.metadata, apiKeys.findCoordinator].includes(request.readInt16BE(4));
       const at = namesBroker ? answer.indexOf(addressOf(Number(port))) : -1;
-      if (at >= 0) addressOf(server.address().port).copy(answer, at);
+      if (at >= 0) addressOf(advertisedPort ?? server.address().port).copy(answer, at);
       if (!isWithheld('answer', request)) client.write(answer);
     });
   });

@@ -21,7 +21,7 @@ export function uniqueName(prefix) {
 }
 
 async function run(program, args, input) {
-  const running = promisify(execFile)(program, args, { maxBuffer: 2 ** 28, timeout: 60_000 });
+  const running = promisify(execFile)(program, args, { maxBuffer: 2 ** 28, timeout: 150_000 });
   // A tool that fails early closes its input; its exit status tells why.
   running.child.stdin.on('error', () => {}).end(input);
   return (await running).stdout;

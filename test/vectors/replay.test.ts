@@ -14,22 +14,20 @@ function replay(lines) {
   return parseLines(stdout);
 }
 
-test('replay:streams agrees with every vector', () => {
-  const results = replay(
-    vectors.map(({ id, scenario, params, inputs }) => JSON.stringify({ id, scenario, params, inputs })),
-  );
+test('replay:streams agrees with every vector, after cases that cannot run have got their errors', () => {
+  const merge = { id: 'b', scenario: 'merge', inputs: [] };
+  const [malformed, unknown, empty, ...results] = replay([
+    ...['{', JSON.stringify({ ...merge, id: 'a', scenario: 'none' }), '', JSON.stringify(merge)],
+    ...vectors.map(({ id, scenario, params, inputs }) => JSON.stringify({ id, scenario, params, inputs })),
+  ]);
+  expect([malformed, unknown, empty]).toEqual([
+    { id: null, error: expect.stringContaining('JSON') },
+    { id: 'a', error: 'there is no scenario "none"' },
+    { id: 'b', outputs: [], emitted: [], stores: {} },
+  ]);
   expect(results.map(({ id, error }) => error ?? id)).toEqual(vectors.map(({ id }) => id));
   expect(vectors).toHaveLength(468);
   for (const [index, vector] of vectors.entries()) {
     expect.soft(comparable(vector.compare, results[index]), vector.id).toEqual(comparable(vector.compare, vector));
   }
-});
-
-test('a case that cannot run gets an error, and the next one runs', () => {
-  const merge = { id: 'b', scenario: 'merge', inputs: [] };
-  expect(replay(['{', JSON.stringify({ ...merge, id: 'a', scenario: 'none' }), '', JSON.stringify(merge)])).toEqual([
-    { id: null, error: expect.stringContaining('JSON') },
-    { id: 'a', error: 'there is no scenario "none"' },
-    { id: 'b', outputs: [], emitted: [], stores: {} },
-  ]);
 });
