@@ -22,8 +22,12 @@ export function lockFolder(folder: string): () => void {
       `the state folder ${resolve(folder)} is in use by ${holder}; stop that one, or pass another --state-dir`,
     );
   }
-  ftruncateSync(fd);
-  writeSync(fd, `process ${process.pid} on ${hostname()}`, 0);
+  try {
+    ftruncateSync(fd);
+    writeSync(fd, `process ${process.pid} on ${hostname()}`, 0);
+  } catch {
+    // The lock holds without its holder's name, and a full disk is reported by what needs the room.
+  }
   return () => closeSync(fd);
 }
 

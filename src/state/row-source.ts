@@ -1,4 +1,5 @@
 import type { StoreKey } from '../model/codec.ts';
+import type { StillwellError } from '../model/errors.ts';
 import type { Row } from '../model/record.ts';
 
 /** Keys from `from` up to, but not including, `below`. Null is no upper bound. */
@@ -37,10 +38,24 @@ export interface DurableStore extends RowSource {
   close(): Promise<void>;
 }
 
+/**
+ * Hears once that an open store is damaged, before the read that found it throws. From then on every read throws
+ * STORE_DAMAGED and writes are dropped. Closing the store deletes it.
+ */
+export type OnDamage = (error: StillwellError) => void;
+
+/** A store's partition as it lies in a folder, unopened. */
+export interface KeptStore {
+  readonly store: string;
+  readonly partition: number;
+  readonly stamp: StoreStamp;
+}
+
 /** Where an instance keeps its stores' partitions. */
 export interface StoreFolder {
   has(store: string, partition: number): boolean;
-  open(store: string, partition: number, textual: boolean): DurableStore;
+  /** Checks the store first, and rejects with STORE_DAMAGED if it must be removed. */
+  open(store: string, partition: number, textual: boolean, onDamage?: OnDamage): Promise<DurableStore>;
   /** The store must be closed. */
   remove(store: string, partition: number): Promise<void>;
 }

@@ -34,7 +34,7 @@ function withJoin(site, options = {}) {
 
 /** Changes the stamp of the copy on disk. */
 async function restamp(site, changes) {
-  const store = new LmdbStore(join(storesOf(site), site.id, 'cities', '0'), true);
+  const store = await LmdbStore.open(join(storesOf(site), site.id, 'cities', '0'), true);
   await store.write(new Map([['only-on-disk', { value: 'v', timestamp: 0 }]]), { ...store.stamp, ...changes });
   await store.close();
 }

@@ -52,7 +52,7 @@ describe.each(logKinds)('a restart on the %s log', (kind) => {
   test('rebuilds a store so old that compaction may have dropped a tombstone that it lacks', async () => {
     const site = appSite(kind);
     await runOver(site, recordsFor('ab'));
-    const store = new LmdbStore(join(storesOf(site), site.id, 'rows', '0'), true);
+    const store = await LmdbStore.open(join(storesOf(site), site.id, 'rows', '0'), true);
     await store.write(new Map(), { ...store.stamp, currentAtMs: 0 });
     await store.close();
     const putBack = snapshot(site);

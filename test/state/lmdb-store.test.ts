@@ -1,4 +1,4 @@
-import { existsSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,10 +8,11 @@ import { LmdbStore } from '../../src/state/lmdb/lmdb-store.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { applyTo, everything, keyRange, storeKey, within } from './ranges.ts';
 
+const storePath = () => join(tempDir(), '0');
 const stampAt = (offset) => ({ changelogId: 'id', offset, currentAtMs: 1 });
 
-function open(textual, path = tempDir()) {
-  const store = new LmdbStore(path, textual);
+async function open(textual, path = storePath()) {
+  const store = await LmdbStore.open(path, textual);
   onTestFinished(() => store.close());
   return store;
 }
@@ -22,8 +23,8 @@ test.each([
 ])('agrees with a plain map, also once reopened (textual: $textual)', async ({ textual, value }) => {
   const row = fc.record({ value: fc.option(value, { freq: 3 }), timestamp: fc.integer({ min: 0, max: timestampMax }) });
   const round = fc.tuple(fc.array(fc.tuple(storeKey, row)), fc.array(keyRange), fc.array(storeKey));
-  const path = tempDir();
-  const [store, model] = [new LmdbStore(path, textual), new Map()];
+  const path = storePath();
+  const [store, model] = [await LmdbStore.open(path, textual), new Map()];
   expect(store.stamp).toBeUndefined();
   for (const [offset, [writes, ranges, keys]] of fc.sample(round, { seed: 1, numRuns: 100 }).entries()) {
     await store.write(new Map(writes), stampAt(offset));
@@ -32,14 +33,14 @@ test.each([
     expect(keys.map((key) => store.get(key))).toEqual(keys.map((key) => model.get(key)));
   }
   await store.close();
-  const reopened = open(textual, path);
+  const reopened = await open(textual, path);
   expect(reopened.stamp).toEqual(stampAt(99));
   expect([...reopened.range(everything)]).toEqual(within(model, everything));
 });
 
 test('a write all over a large store copies only some of its pages at a time, and shows its stamp last', async () => {
-  const path = tempDir();
-  const store = open(true, path);
+  const path = storePath();
+  const store = await open(true, path);
   const keys = Array.from({ length: 20_000 }, (_, n) => String(n).padStart(5, '0'));
   const rowsOf = (letter) => new Map(keys.map((key) => [key, { value: letter.repeat(3000), timestamp: 0 }]));
   const fileBytes = () => statSync(join(path, 'data.mdb')).size;
@@ -57,7 +58,7 @@ test('a write all over a large store copies only some of its pages at a time, an
 });
 
 test('holds many of the longest keys, and takes bounds just past them', async () => {
-  const store = open(true);
+  const store = await open(true);
   const keys = Array.from({ length: 300 }, (_, n) => String(1000 + n).padStart(limits.keyBytesMax, '\xff'));
   await store.write(new Map(keys.map((key, n) => [key, { value: `${n}`, timestamp: n }])), stampAt(1));
   expect(keys.map((key) => store.get(key)?.timestamp)).toEqual([...keys.keys()]);
@@ -69,7 +70,7 @@ test('holds many of the longest keys, and takes bounds just past them', async ()
 });
 
 test('gives empty and large values back whole, in memory of their own', async () => {
-  const store = open(false);
+  const store = await open(false);
   const values = [0, 1, 16_384, 70_000, limits.recordBytesMax].map((length, n) => Buffer.alloc(length, n + 1));
   await store.write(new Map(values.map((value, n) => [`${n}`, { value, timestamp: 0 }])), stampAt(1));
   const got = values.map((_, n) => store.get(`${n}`).value);
@@ -78,7 +79,7 @@ test('gives empty and large values back whole, in memory of their own', async ()
 });
 
 test('abandoned ranges use up no readers', async () => {
-  const store = open(true);
+  const store = await open(true);
   for (let n = 0; n < 200; n++) {
     await store.write(new Map(['a', 'b'].map((key) => [key, { value: '', timestamp: n }])), stampAt(n));
     const [first] = store.range(everything);
@@ -86,24 +87,28 @@ test('abandoned ranges use up no readers', async () => {
   }
 });
 
-test('a folder that cannot be opened is named', () => {
+test('a folder that cannot be opened is named', async () => {
   const path = join(tempDir(), 'file');
   writeFileSync(path, '');
-  expect(() => new LmdbStore(join(path, '0'), true)).toThrow(
-    expect.objectContaining({ code: 'STORAGE_FAILED', message: expect.stringContaining(path) }),
-  );
+  await expect(open(true, join(path, '0'))).rejects.toMatchObject({
+    code: 'STORAGE_FAILED',
+    message: expect.stringContaining(path),
+  });
 });
 
-test.runIf(existsSync('/dev/full'))('a disk with no room for the lock file is an error that says so', () => {
-  const path = tempDir();
+test.runIf(existsSync('/dev/full'))('a disk with no room for the lock file is an error that says so', async () => {
+  const path = storePath();
+  await (await LmdbStore.open(path, true)).close();
+  rmSync(join(path, 'lock.mdb'));
   symlinkSync('/dev/full', join(path, 'lock.mdb'));
-  expect(() => new LmdbStore(path, true)).toThrow(
-    expect.objectContaining({ code: 'STORAGE_FAILED', message: expect.stringContaining('no space left') }),
-  );
+  await expect(open(true, path)).rejects.toMatchObject({
+    code: 'STORAGE_FAILED',
+    message: expect.stringContaining('no space left'),
+  });
 });
 
 test('gives large text back whole', async () => {
-  const store = open(true);
+  const store = await open(true);
   const value = 'é'.repeat(limits.recordBytesMax / 2);
   await store.write(new Map([['k', { value, timestamp: 7 }]]), stampAt(1));
   const rows = [store.get('k'), ...[...store.range(everything)].map(([, row]) => row)];

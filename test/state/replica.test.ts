@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -23,8 +24,8 @@ function stateAfter(changelog) {
 test.each([1, 2])(
   'reads are exact during flushes, and the disk is a prefix of the changelog, seed %i',
   async (seed) => {
-    const path = tempDir();
-    const durable = new LmdbStore(path, true);
+    const path = join(tempDir(), '0');
+    const durable = await LmdbStore.open(path, true);
     const replica = new Replica(durable, 'id', 0);
     const changelog = fc.sample(step, { seed, numRuns: 500 });
     const model = new Map();
@@ -46,7 +47,7 @@ test.each([1, 2])(
     await replica.close();
     expect(replica.bufferedBytes).toBe(0);
 
-    const reopened = new Replica(new LmdbStore(path, true), 'another', 5);
+    const reopened = new Replica(await LmdbStore.open(path, true), 'another', 5);
     expect(reopened).toMatchObject({ changelogId: 'id', offset: 500, currentAtMs: 0 });
     expect([...reopened.range(everything)]).toEqual(within(model, everything));
     await reopened.close();

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
@@ -12,7 +11,6 @@ import { checkTransaction } from './check-transaction.ts';
 import { Cleaner } from './cleaning/cleaner.ts';
 import { compact } from './cleaning/compaction.ts';
 import { retain } from './cleaning/retention.ts';
-import { Cell } from './draft.ts';
 import { EmbeddedGroup } from './embedded-group.ts';
 import { checkRange, offsetAt, read } from './embedded-reader.ts';
 import { EmbeddedWriter } from './embedded-writer.ts';
@@ -20,25 +18,13 @@ import { defaultSettings, type Settings } from './settings.ts';
 import { Storage } from './storage.ts';
 import { WriteQueue } from './write-queue.ts';
 
-const formatVersion = 1;
-
 /** Opens the log in a folder, or starts one there. The caller holds the folder's lock. */
 export async function openEmbeddedLog(folder: string, options: Partial<Settings> = {}): Promise<EmbeddedLog> {
-  const storage = new Storage(folder);
+  const storage = await Storage.open(folder);
   try {
-    const queue = new WriteQueue(storage);
-    const stored = new Cell<{ format: number; id: string } | null>(storage, 'identity', null);
-    const identity = stored.value ?? { format: formatVersion, id: randomUUID() };
-    if (identity.format !== formatVersion) {
-      throw new StillwellError(
-        'STATE_MISMATCH',
-        `the log in ${resolve(folder)} has format ${identity.format}, and this Stillwell reads format ${formatVersion}; run the version that wrote it, or pass another --state-dir`,
-      );
-    }
-    if (stored.value === null) await queue.submit((draft) => draft.set(stored, identity));
     const scratchFolder = resolve(folder, 'log.scratch');
     await rm(scratchFolder, { recursive: true, force: true });
-    return new EmbeddedLog(identity.id, storage, queue, scratchFolder, { ...defaultSettings, ...options });
+    return new EmbeddedLog(storage, scratchFolder, { ...defaultSettings, ...options });
   } catch (error) {
     await storage.close();
     throw error;
@@ -60,8 +46,9 @@ class EmbeddedLog implements Log {
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
-  constructor(id: string, storage: Storage, queue: WriteQueue, scratchFolder: string, settings: Settings) {
-    this.id = id;
+  constructor(storage: Storage, scratchFolder: string, settings: Settings) {
+    const queue = new WriteQueue(storage);
+    this.id = storage.id;
     this.#storage = storage;
     this.#queue = queue;
     this.#settings = settings;

@@ -1,9 +1,8 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { type Database, open, type RootDatabase } from 'lmdb';
+import { dirname, resolve } from 'node:path';
+import { checkedText } from '../../disk/checksum.ts';
+import { causeOf, isDamage } from '../../disk/lmdb-errors.ts';
 import { messageOf, StillwellError } from '../../model/errors.ts';
-
-const lockFileBytes = 16 * 1024;
+import { type Contents, checkedKey, checkLog, createIfNew, type Databases, openDatabases, storedKey } from './log-file.ts';
 
 /** What one atomic write does. A null batch is removed. */
 export interface Changes {
@@ -13,94 +12,91 @@ export interface Changes {
 
 /** The log's LMDB environment: small named values, and record batches in key order. */
 export class Storage {
+  readonly id: string;
   readonly #path: string;
-  readonly #root: RootDatabase;
-  readonly #cells: Database<string, string>;
-  readonly #batches: Database<Buffer, Buffer>;
+  readonly #databases: Databases;
+  readonly #cells: ReadonlyMap<string, string>;
 
-  constructor(folder: string) {
-    this.#path = resolve(folder, 'log.mdb');
+  static async open(folder: string): Promise<Storage> {
+    const path = resolve(folder, 'log.mdb');
     try {
-      mkdirSync(folder, { recursive: true });
-      // LMDB maps its lock file, and a full disk kills the process with SIGBUS unless the pages are there already.
-      if (!existsSync(this.#path)) writeFileSync(`${this.#path}-lock`, Buffer.alloc(lockFileBytes));
-      this.#root = open(this.#path, {
-        // A commit must be on the disk by the time its promise resolves.
-        overlappingSync: false,
-        // Its hidden batch has a promise that nobody can catch, which ends the process on a full disk.
-        eventTurnBatching: false,
-      });
-      this.#cells = this.#root.openDB('cells', { encoding: 'string' });
-      this.#batches = this.#root.openDB('batches', { encoding: 'binary', keyEncoding: 'binary' });
-      syncFolder(folder);
-      syncFolder(join(folder, '..'));
-    } catch (cause) {
-      throw this.#failure('opened', cause, 'check its permissions and the free space, or restore it from a backup');
+      await createIfNew(path);
+      const contents = await checkLog(path);
+      return new Storage(path, contents, await openDatabases(path));
+    } catch (error) {
+      throw failure(path, 'opened', await causeOf(error), 'check its permissions, and free some space if the disk is full');
     }
   }
 
+  private constructor(path: string, { id, cells }: Contents, databases: Databases) {
+    this.id = id;
+    this.#path = path;
+    this.#cells = cells;
+    this.#databases = databases;
+  }
+
+  /** As it was when the log was opened. */
   cell(name: string): string | undefined {
-    return this.#read(() => this.#cells.get(name));
+    return this.#cells.get(name);
   }
 
   batch(key: Buffer): Buffer | undefined {
-    return this.#read(() => this.#batches.getBinary(key));
+    return this.#read(() => this.#databases.batches.getBinary(storedKey(key)));
   }
 
   /** From `start` towards `end`, which is left out. An array, because an open cursor keeps LMDB from reusing pages. */
   keys(start: Buffer, end: Buffer, limit: number): Buffer[] {
-    return this.#read(() => [...this.#batches.getKeys({ start, end, limit, reverse: start.compare(end) > 0 })]);
+    const { batches } = this.#databases;
+    const reverse = start.compare(end) > 0;
+    return this.#read(() => {
+      // A changed key could lie just outside the bounds, so the keys on both sides are checked too.
+      for (const stored of batches.getKeys({ start, end: undefined, reverse: !reverse, limit: 1 })) checkedKey(stored);
+      const keys: Buffer[] = [];
+      for (const stored of batches.getKeys({ start, end: undefined, reverse, limit })) {
+        const key = checkedKey(stored);
+        if (key.compare(end) !== (reverse ? 1 : -1)) break;
+        keys.push(key);
+      }
+      return keys;
+    });
   }
 
-  async write({ cells, batches }: Changes): Promise<void> {
+  async write(changes: Changes): Promise<void> {
+    const { root, cells, batches } = this.#databases;
+    // LMDB commits what came before a throw in a batch's callback, so nothing is computed in it.
+    const texts = changes.cells.map(([name, json]) => [Buffer.from(name), checkedText(name, json)] as const);
+    const keyed = changes.batches.map(([key, batch]) => [storedKey(key), batch] as const);
     try {
-      // LMDB commits what came before a throw in this callback, so nothing is computed in it.
-      await this.#root.batch(() => {
-        for (const [name, json] of cells) this.#cells.put(name, json);
-        for (const [key, batch] of batches) {
-          if (batch === null) this.#batches.remove(key);
-          else this.#batches.put(key, batch);
+      await root.batch(() => {
+        for (const [name, text] of texts) cells.put(name, text);
+        for (const [key, batch] of keyed) {
+          if (batch === null) batches.remove(key);
+          else batches.put(key, batch);
         }
       });
     } catch (error) {
       const remedy = 'if the disk is full, free some space; all that was committed before is kept';
-      throw this.#failure('written', await causeOf(error), remedy);
+      throw failure(this.#path, 'written', await causeOf(error), remedy);
     }
   }
 
   close(): Promise<void> {
-    return this.#root.close();
+    return this.#databases.root.close();
   }
 
   #read<T>(read: () => T): T {
     try {
       return read();
     } catch (cause) {
-      throw this.#failure('read', cause, 'restore it from a backup');
+      throw failure(this.#path, 'read', cause, 'check the disk, or restore the state folder from a backup');
     }
   }
-
-  #failure(verb: string, cause: unknown, remedy: string): StillwellError {
-    const message = `the log ${this.#path} cannot be ${verb}: ${messageOf(cause)}; ${remedy}`;
-    return new StillwellError('STORAGE_FAILED', message, { cause });
-  }
 }
 
-/** lmdb gives the reason as a second promise, already rejected if there is one to give. */
-function causeOf(error: unknown): Promise<unknown> {
-  return Promise.race([(error as { commitError?: Promise<never> }).commitError, undefined]).then(
-    () => error,
-    (cause) => cause,
-  );
-}
-
-/** A new file outlasts a power cut only once its folder is synced. Windows neither needs nor allows it. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const fd = openSync(folder, 'r');
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
+function failure(path: string, verb: string, cause: unknown, remedy: string): StillwellError {
+  if (cause instanceof StillwellError) return cause;
+  const message = isDamage(cause)
+    ? `is damaged: ${messageOf(cause)}; restore ${dirname(dirname(path))} from a backup, or move that folder away to start with no data`
+    : `cannot be ${verb}: ${messageOf(cause)}; ${remedy}`;
+  return new StillwellError('STORAGE_FAILED', `the log ${path} ${message}`, { cause });
 }

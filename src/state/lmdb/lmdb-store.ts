@@ -1,16 +1,22 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { type Database, open, type RootDatabase } from 'lmdb';
+import { hashOfText } from '../../disk/checksum.ts';
+import { causeOf } from '../../disk/lmdb-errors.ts';
+import { fillLockFile } from '../../disk/lock-file.ts';
 import type { StoreKey } from '../../model/codec.ts';
-import { messageOf, StillwellError } from '../../model/errors.ts';
+import type { StillwellError } from '../../model/errors.ts';
 import type { Row } from '../../model/record.ts';
-import type { DurableStore, Entry, KeyRange, StoreStamp } from '../row-source.ts';
-import { afterAllKeys, decodeRow, encodeRow, keyEncoder } from './row-format.ts';
+import type { DurableStore, Entry, KeyRange, OnDamage, StoreStamp } from '../row-source.ts';
+import { checkedGet, checkedRange, type Rows } from './checked-rows.ts';
+import type { KeyFilter } from './key-filter.ts';
+import { decodeRow, encodeRow, keyEncoder } from './row-format.ts';
+import { type Contents, checkStore, encodeStamp, stampKey, storeFailure } from './store-file.ts';
 
 /** Large pages allow long keys, and keep large commits from slowing down in the free-page list. */
 const pageBytes = 16_384;
-const lockFileBytes = 16 * 1024;
 const rowsPerTurn = 4096;
 /** LMDB copies each page that a transaction changes into memory, and keeps that memory for the next. */
 const pagesPerTransaction = 512;
@@ -19,88 +25,107 @@ const pagesPerTransaction = 512;
 export class LmdbStore implements DurableStore {
   readonly #path: string;
   readonly #textual: boolean;
+  readonly #onDamage: OnDamage | undefined;
   readonly #root: RootDatabase;
   // Named databases only: clearing or refilling the root one can abort the process.
-  readonly #rows: Database<Buffer, StoreKey | typeof afterAllKeys>;
-  readonly #meta: Database<StoreStamp, string>;
+  readonly #rows: Rows;
+  readonly #meta: Database<Buffer, Buffer>;
+  /** Proving a miss on the disk takes three searches, and this spares most of them. */
+  #keys: KeyFilter;
+  #damage: StillwellError | undefined;
   stamp: StoreStamp | undefined;
 
-  constructor(path: string, textual: boolean) {
+  static async open(path: string, textual: boolean, onDamage?: OnDamage): Promise<LmdbStore> {
+    try {
+      return new LmdbStore(path, textual, await checkStore(path), onDamage);
+    } catch (error) {
+      throw storeFailure(path, error);
+    }
+  }
+
+  private constructor(path: string, textual: boolean, { stamp, keys }: Contents, onDamage: OnDamage | undefined) {
     this.#path = path;
     this.#textual = textual;
+    this.#onDamage = onDamage;
+    this.#keys = keys;
+    this.stamp = stamp;
+    mkdirSync(path, { recursive: true });
+    fillLockFile(join(path, 'lock.mdb'));
+    // With batching by event turn, a failed commit also rejects a promise that nobody can catch.
+    this.#root = open({ path, noSubdir: false, pageSize: pageBytes, overlappingSync: false, eventTurnBatching: false });
     try {
-      mkdirSync(path, { recursive: true });
-      // LMDB maps its lock file, and a full disk kills the process with SIGBUS unless the pages are there already.
-      if (!existsSync(join(path, 'data.mdb'))) writeFileSync(join(path, 'lock.mdb'), Buffer.alloc(lockFileBytes));
-      // With batching by event turn, a failed commit also rejects a promise that nobody can catch.
-      this.#root = open({
-        path,
-        noSubdir: false,
-        pageSize: pageBytes,
-        overlappingSync: false,
-        eventTurnBatching: false,
-      });
       const rowOptions = { name: 'rows', encoding: 'binary' as const, keyEncoder };
       this.#rows = this.#root.openDB(rowOptions);
-      this.#meta = this.#root.openDB({ name: 'meta', encoding: 'json' });
-      this.stamp = this.#meta.get('stamp');
+      this.#meta = this.#root.openDB({ name: 'meta', encoding: 'binary', keyEncoding: 'binary' });
     } catch (error) {
-      throw this.#failure(error);
+      void this.#root.close();
+      throw error;
     }
   }
 
   get(key: StoreKey): Row | undefined {
+    if (this.#damage !== undefined) throw this.#damage;
+    const hash = hashOfText(key);
+    if (!this.#keys.mayHave(hash)) return undefined;
     try {
-      const stored = this.#rows.getBinaryFast(key);
+      const stored = checkedGet(this.#rows, key, hash);
       return stored && decodeRow(stored, this.#textual);
     } catch (error) {
       throw this.#failure(error);
     }
   }
 
-  *range({ from, below, reverse }: KeyRange): Generator<Entry<Row>> {
-    if (below !== null && below <= from) return;
-    const top = below ?? afterAllKeys;
-    const bounds = reverse ? { start: top, end: from, reverse, inclusiveEnd: true } : { start: from, end: top };
+  *range(range: KeyRange): Generator<Entry<Row>> {
+    if (this.#damage !== undefined) throw this.#damage;
+    if (range.below !== null && range.below <= range.from) return;
     try {
-      for (const { key, value } of this.#rows.getRange(bounds)) {
-        if (key !== below) yield [key as StoreKey, decodeRow(value, this.#textual)];
-      }
+      for (const [key, stored] of checkedRange(this.#rows, range)) yield [key, decodeRow(stored, this.#textual)];
     } catch (error) {
       throw this.#failure(error);
     }
   }
 
   async write(rows: ReadonlyMap<StoreKey, Row>, stamp: StoreStamp): Promise<void> {
-    // Everything is encoded first, because a throw inside a batch still commits what came before it.
-    const keys = [...rows.keys()].sort();
-    const values: (Buffer | null)[] = [];
-    for (const key of keys) {
-      if (values.push(encodeRow(rows.get(key) as Row)) % rowsPerTurn === 0) await setImmediate();
-    }
     try {
-      const rowsPerTransaction = this.#rowsPerTransaction(keys.length);
-      let at = 0;
-      do {
-        const end = Math.min(at + rowsPerTransaction, keys.length);
-        await this.#root.batch(() => {
-          for (; at < end; at++) {
-            const value = values[at];
-            if (value) this.#rows.put(keys[at] as StoreKey, value);
-            else this.#rows.remove(keys[at] as StoreKey);
-          }
-          if (end === keys.length) this.#meta.put('stamp', stamp);
-        });
-      } while (at < keys.length);
+      await this.#write(rows, stamp);
+      if (this.#keys.isFull && this.#damage === undefined) this.#keys = (await checkStore(this.#path)).keys;
     } catch (error) {
-      const { commitError } = error as { commitError?: Promise<never> };
-      throw this.#failure((await commitError?.catch((cause: unknown) => cause)) ?? error);
+      const failure = this.#failure(await causeOf(error));
+      if (this.#damage === undefined) throw failure;
     }
     this.stamp = stamp;
   }
 
-  close(): Promise<void> {
-    return this.#root.close();
+  async close(): Promise<void> {
+    await this.#root.close();
+    if (this.#damage !== undefined) await rm(this.#path, { recursive: true, force: true });
+  }
+
+  async #write(rows: ReadonlyMap<StoreKey, Row>, stamp: StoreStamp): Promise<void> {
+    // Everything is encoded first, because a throw inside a batch still commits what came before it.
+    const keys = [...rows.keys()].sort();
+    const values: (Buffer | null)[] = [];
+    for (const key of keys) {
+      const hash = hashOfText(key);
+      const value = encodeRow(hash, rows.get(key) as Row);
+      if (value !== null) this.#keys.add(hash);
+      if (values.push(value) % rowsPerTurn === 0) await setImmediate();
+    }
+    const encodedStamp = encodeStamp(this.#path, stamp);
+    const rowsPerTransaction = this.#rowsPerTransaction(keys.length);
+    let at = 0;
+    do {
+      if (this.#damage !== undefined) return;
+      const end = Math.min(at + rowsPerTransaction, keys.length);
+      await this.#root.batch(() => {
+        for (; at < end; at++) {
+          const value = values[at];
+          if (value) this.#rows.put(keys[at] as StoreKey, value);
+          else this.#rows.remove(keys[at] as StoreKey);
+        }
+        if (end === keys.length) this.#meta.put(Buffer.from(stampKey), encodedStamp);
+      });
+    } while (at < keys.length);
   }
 
   /** Rows that are spread over a large store each change a page of their own. */
@@ -110,9 +135,11 @@ export class LmdbStore implements DurableStore {
   }
 
   #failure(cause: unknown): StillwellError {
-    const remedy = 'check that the disk has room; or delete that folder, and the store is rebuilt from its changelog';
-    return new StillwellError('STORAGE_FAILED', `the store in ${this.#path} failed: ${messageOf(cause)}; ${remedy}`, {
-      cause,
-    });
+    const failure = storeFailure(this.#path, cause);
+    if (failure.code === 'STORE_DAMAGED' && this.#damage === undefined) {
+      this.#damage = failure;
+      this.#onDamage?.(failure);
+    }
+    return failure;
   }
 }

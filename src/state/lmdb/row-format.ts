@@ -1,9 +1,11 @@
+import { checksumBytes, withChecksum } from '../../disk/checksum.ts';
 import type { StoreKey } from '../../model/codec.ts';
 import type { Row } from '../../model/record.ts';
 
 /** LMDB takes no empty key, and a reverse scan skips the key 0x00, so every key starts with this byte. */
-const rowPrefix = 1;
+export const rowPrefix = 1;
 const timestampBytes = 6;
+const valueAt = checksumBytes + timestampBytes;
 
 /** The upper bound of an open range. */
 export const afterAllKeys = 0;
@@ -23,14 +25,14 @@ export const keyEncoder = {
   },
 };
 
-/** A stored row is its timestamp, then its value as the codec wrote it. A tombstone gives null. */
-export function encodeRow({ value, timestamp }: Row): Buffer | null {
+/** A stored row is a checksum, its timestamp, then its value as the codec wrote it. A tombstone gives null. */
+export function encodeRow(keyHash: number, { value, timestamp }: Row): Buffer | null {
   if (value === null) return null;
-  const stored = Buffer.allocUnsafe(timestampBytes + Buffer.byteLength(value));
-  stored.writeUIntBE(timestamp, 0, timestampBytes);
-  if (typeof value === 'string') stored.write(value, timestampBytes);
-  else stored.set(value, timestampBytes);
-  return stored;
+  const stored = Buffer.allocUnsafe(valueAt + Buffer.byteLength(value));
+  stored.writeUIntBE(timestamp, checksumBytes, timestampBytes);
+  if (typeof value === 'string') stored.write(value, valueAt);
+  else stored.set(value, valueAt);
+  return withChecksum(keyHash, stored);
 }
 
 /** Copies, since `bytes` may be lmdb-js's shared buffer, of which only `length` is true. */
@@ -38,7 +40,7 @@ export function decodeRow(bytes: Uint8Array, textual: boolean): Row {
   // A large value comes as a plain view of the mapped file.
   const stored = bytes instanceof Buffer ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const value = textual
-    ? stored.toString('utf8', timestampBytes, stored.length)
-    : new Uint8Array(stored.buffer, stored.byteOffset + timestampBytes, stored.length - timestampBytes).slice();
-  return { value, timestamp: stored.readUIntBE(0, timestampBytes) };
+    ? stored.toString('utf8', valueAt, stored.length)
+    : new Uint8Array(stored.buffer, stored.byteOffset + valueAt, stored.length - valueAt).slice();
+  return { value, timestamp: stored.readUIntBE(checksumBytes, timestampBytes) };
 }

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { open } from 'lmdb';
 import { expect, test } from 'vitest';
+import { Storage } from '../../../src/log/embedded/storage.ts';
 import { append, createTopic, read, recordsOf, valuesOf } from '../../support/log-fixture.ts';
 import { openEmbedded } from '../../support/logs.ts';
 import { root, spawnProgram } from '../../support/process.ts';
@@ -102,9 +102,9 @@ test('a log of another format is refused, and left as it is', async () => {
   const t = await setUp();
   const path = join(t.folder, 'log.mdb');
   await t.log.close();
-  const environment = open(path, { overlappingSync: false });
-  await environment.openDB('cells', { encoding: 'string' }).put('identity', '{"format":2}');
-  await environment.close();
+  const storage = await Storage.open(t.folder);
+  await storage.write({ cells: [['identity', '{"format":2}']], batches: [] });
+  await storage.close();
   const before = readFileSync(path);
   await expect(t.reopen()).rejects.toMatchObject({
     code: 'STATE_MISMATCH',
