@@ -48,6 +48,7 @@ export const statuses: Readonly<Record<ErrorCode, number>> = {
   NOT_READY: 503,
   UNAVAILABLE: 503,
   OVERLOADED: 503,
+  STORE_DAMAGED: 503,
   BROKER_UNREACHABLE: 503,
   FENCED: 503,
   COMMIT_ABORTED: 503,

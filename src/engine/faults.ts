@@ -23,7 +23,7 @@ interface Letter {
 
 /** Rethrows what is no record's fault: skipping a record for a failed disk would lose it. */
 export function asRecordError(thrown: unknown): StillwellError {
-  if (hasCode(thrown, 'STORAGE_FAILED', 'CORRUPT_BATCH')) throw thrown;
+  if (hasCode(thrown, 'STORAGE_FAILED', 'STORE_DAMAGED', 'CORRUPT_BATCH')) throw thrown;
   if (thrown instanceof StillwellError) return thrown;
   return new StillwellError('CALLBACK_FAILED', `a callback threw: ${messageOf(thrown)}`, { cause: thrown });
 }

@@ -39,6 +39,7 @@ export type ErrorCode =
   | 'NOT_READY'
   | 'UNAVAILABLE'
   | 'OVERLOADED'
+  | 'STORE_DAMAGED'
   // The log
   | 'BROKER_UNREACHABLE'
   | 'BROKER_REFUSED'

@@ -1,4 +1,4 @@
-import { StillwellError } from '../model/errors.ts';
+import { hasCode, StillwellError } from '../model/errors.ts';
 import { describeLag } from '../runtime/barriers.ts';
 import type { GlobalCopy } from '../runtime/global-copy.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -20,11 +20,16 @@ export function answerGlobal({ env }: Runtime, copy: GlobalCopy, question: Quest
   const unmet = copy.firstUnmet(question.after);
   if (unmet !== undefined) return unknown(`lags: ${describeLag(unmet)}`);
   const committed = { spec: copy.plan.store, rows: copy, registers: noRegisters };
-  const { runs, claimsAbsence } =
-    question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question);
-  if (!isConfirmed && (question.fresh || claimsAbsence)) return unknown('is not known to be at the end of its topic');
-  const stale = !isConfirmed && copy.isStale;
-  return { kind: 'rows', runs, role: 'active', stale, position: copy.position, servedBy: env.url };
+  try {
+    const { runs, claimsAbsence } =
+      question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question);
+    if (!isConfirmed && (question.fresh || claimsAbsence)) return unknown('is not known to be at the end of its topic');
+    const stale = !isConfirmed && copy.isStale;
+    return { kind: 'rows', runs, role: 'active', stale, position: copy.position, servedBy: env.url };
+  } catch (error) {
+    if (hasCode(error, 'STORE_DAMAGED')) return unknown('is damaged, and is being rebuilt');
+    throw error;
+  }
 }
 
 /** Waits until the copy knows, or throws UNAVAILABLE at `deadline`, a time of `performance.now()`. */

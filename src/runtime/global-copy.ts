@@ -124,10 +124,15 @@ export class GlobalCopy implements RowSource {
     const { log, layout, logger, budget } = this.#env;
     const { source } = this.plan;
     const partitions = layout.partitionsOf(source.topic);
+    const ending = new AbortController();
+    const onDamage = (): void => {
+      this.isLoading = true;
+      ending.abort(outdated);
+    };
     const open = async (): Promise<Replica> => {
       const ranges = await unlessAborted(log.ranges(partitions), this.#signal);
       this.ends = ranges.map(({ end }) => end);
-      return openGlobalReplica(this.#env, this.plan, ranges, this.#signal);
+      return openGlobalReplica(this.#env, this.plan, ranges, onDamage, this.#signal);
     };
     const openedAtMs = Date.now();
     const replica = await outlast(open, logger, this.#signal);
@@ -135,7 +140,6 @@ export class GlobalCopy implements RowSource {
     this.starts = [...replica.offsets];
     this.#position = undefined;
 
-    const ending = new AbortController();
     const signal = AbortSignal.any([this.#signal, ending.signal]);
     setMaxListeners(0, signal);
     const feed: Feed = {

@@ -14,11 +14,12 @@ export async function openGlobalReplica(
   env: Environment,
   global: GlobalPlan,
   ranges: readonly OffsetRange[],
+  onDamage: () => void,
   signal: AbortSignal,
 ): Promise<Replica> {
   const { source, store } = global;
   const topic = env.layout.topic(source.topic);
-  const replica = openUnchecked(env, store, slot);
+  const replica = await openUnchecked(env, store, slot, onDamage);
   try {
     const kept = replica.offsets;
     const isPrefix = kept.every((offset, partition) => offset <= (ranges[partition]?.end ?? -1));
@@ -40,5 +41,5 @@ export async function openGlobalReplica(
   env.logger.info({ store: store.name }, 'rebuilding a store that is too old to catch up');
   await replica.close();
   await env.folder.remove(store.name, slot);
-  return openGlobalReplica(env, global, ranges, signal);
+  return openGlobalReplica(env, global, ranges, onDamage, signal);
 }

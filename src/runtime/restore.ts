@@ -1,6 +1,7 @@
-import { StillwellError } from '../model/errors.ts';
+import { hasCode, StillwellError } from '../model/errors.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { Replica } from '../state/replica.ts';
+import type { DurableStore } from '../state/row-source.ts';
 import type { Environment } from './environment.ts';
 
 /**
@@ -14,8 +15,7 @@ export async function openReplica(
   end: number,
   onDamage: () => void,
 ): Promise<Replica> {
-  const { folder, logger } = env;
-  const replica = openUnchecked(env, store, partition);
+  const replica = await openUnchecked(env, store, partition, onDamage);
   try {
     checkReplica(env, store, replica, end);
   } catch (error) {
@@ -23,15 +23,39 @@ export async function openReplica(
     throw error;
   }
   if (!mayHaveMissedDeletes(env, store, replica, end)) return replica;
-  logger.info({ store: store.name, partition }, 'rebuilding a store that is too old to catch up');
+  env.logger.info({ store: store.name, partition }, 'rebuilding a store that is too old to catch up');
   await replica.close();
-  await folder.remove(store.name, partition);
+  await env.folder.remove(store.name, partition);
   return openReplica(env, store, partition, end, onDamage);
 }
 
-export function openUnchecked({ folder, layout }: Environment, store: StorePlan, partition: number): Replica {
-  const durable = folder.open(store.name, partition, store.value.textual);
-  return new Replica(durable, layout.topic(store.changelog).id, Date.now());
+/** Starts empty where the folder's copy is damaged or of another version. The caller holds it against the log. */
+export async function openUnchecked(
+  { folder, layout, logger }: Environment,
+  { name, value, changelog, version }: StorePlan,
+  partition: number,
+  onDamage: () => void,
+): Promise<Replica> {
+  const report = ({ code, message }: StillwellError): void =>
+    logger.warn({ store: name, partition, code, cause: message }, 'rebuilding a damaged store');
+  const open = (): Promise<DurableStore> =>
+    folder.open(name, partition, value.textual, (error) => {
+      report(error);
+      onDamage();
+    });
+  const openEmpty = (): Promise<DurableStore> => folder.remove(name, partition).then(open);
+
+  let durable = await open().catch((error: unknown) => {
+    if (!hasCode(error, 'STORE_DAMAGED')) throw error;
+    report(error);
+    return openEmpty();
+  });
+  if (durable.stamp !== undefined && (durable.stamp.version ?? 1) !== version) {
+    logger.info({ store: name, partition, version }, 'rebuilding a store for its new version');
+    await durable.close();
+    durable = await openEmpty();
+  }
+  return new Replica(durable, layout.topic(changelog).id, Date.now(), version);
 }
 
 /** Refuses local state that is no prefix of this changelog, since replaying onto it would mix two histories. */

@@ -13,6 +13,7 @@ const rowOverheadBytes = 140;
  */
 export class Replica implements RowSource {
   readonly #durable: DurableStore;
+  readonly #version: number;
   #buffer = new SortedMap<Row>();
   /** Stays readable until LMDB shows its rows. */
   #flushing: SortedMap<Row> | undefined;
@@ -25,7 +26,8 @@ export class Replica implements RowSource {
   currentAtMs: number;
   bufferedBytes = 0;
 
-  constructor(durable: DurableStore, changelogId: string, nowMs: number) {
+  constructor(durable: DurableStore, changelogId: string, nowMs: number, version = 1) {
+    this.#version = version;
     this.#durable = durable;
     this.changelogId = durable.stamp?.changelogId ?? changelogId;
     this.offset = durable.stamp?.offset ?? 0;
@@ -91,7 +93,8 @@ export class Replica implements RowSource {
     this.#flushing = this.#buffer;
     this.#buffer = new SortedMap();
     this.bufferedBytes = 0;
-    await this.#durable.write(this.#flushing.items, { changelogId, offset, currentAtMs, ...whole });
+    const versioned = this.#version !== 1 && { version: this.#version };
+    await this.#durable.write(this.#flushing.items, { changelogId, offset, currentAtMs, ...whole, ...versioned });
     this.#flushing = undefined;
   }
 }

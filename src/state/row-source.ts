@@ -20,6 +20,8 @@ export interface RowSource {
 /** Says which prefix of which changelog a durable store holds. */
 export interface StoreStamp {
   readonly changelogId: string;
+  /** The version of the store that its values are of, if not 1. */
+  readonly version?: number;
   readonly offset: number;
   /** In a global table, which holds a whole topic: each partition's offset. `offset` is then their sum. */
   readonly offsets?: readonly number[];

@@ -8,6 +8,8 @@ import { tempDir } from '../support/temp-dir.ts';
 const wrong = [
   ['model', '../plan/plan.ts'],
   ['model/codecs', 'node:crypto'],
+  ['model', '../disk/checksum.ts'],
+  ['disk', '../state/replica.ts'],
   ['plan', '../state/replica.ts'],
   ['log/kafka', '../../runtime/pulse.ts'],
   ['log/embedded/cleaning', '../../../state/replica.ts'],

@@ -2,7 +2,15 @@ import { dirname, resolve } from 'node:path';
 import { checkedText } from '../../disk/checksum.ts';
 import { causeOf, isDamage } from '../../disk/lmdb-errors.ts';
 import { messageOf, StillwellError } from '../../model/errors.ts';
-import { type Contents, checkedKey, checkLog, createIfNew, type Databases, openDatabases, storedKey } from './log-file.ts';
+import {
+  type Contents,
+  checkedKey,
+  checkLog,
+  createIfNew,
+  type Databases,
+  openDatabases,
+  storedKey,
+} from './log-file.ts';
 
 /** What one atomic write does. A null batch is removed. */
 export interface Changes {
@@ -24,7 +32,12 @@ export class Storage {
       const contents = await checkLog(path);
       return new Storage(path, contents, await openDatabases(path));
     } catch (error) {
-      throw failure(path, 'opened', await causeOf(error), 'check its permissions, and free some space if the disk is full');
+      throw failure(
+        path,
+        'opened',
+        await causeOf(error),
+        'check its permissions, and free some space if the disk is full',
+      );
     }
   }
 

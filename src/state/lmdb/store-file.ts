@@ -50,7 +50,9 @@ export async function checkStore(path: string): Promise<Contents> {
 /** Reads a few pages, and changes nothing. A damaged store has none. */
 export async function readStamp(path: string): Promise<StoreStamp | undefined> {
   try {
-    return existsSync(dataFileOf(path)) ? await inspectFile(dataFileOf(path), (file) => stampIn(file, path)) : undefined;
+    return existsSync(dataFileOf(path))
+      ? await inspectFile(dataFileOf(path), (file) => stampIn(file, path))
+      : undefined;
   } catch (error) {
     if (isDamage(error)) return undefined;
     throw storeFailure(path, error);
