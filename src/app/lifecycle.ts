@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Writes } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import { HttpPeers } from '../peers/peers.ts';
@@ -11,7 +10,7 @@ import { lockFolder } from '../state/folder-lock.ts';
 import { lmdbFolder } from '../state/lmdb/lmdb-folder.ts';
 import { peerTokens } from './access.ts';
 import { openLog } from './open-log.ts';
-import { awaitTopics, checkFiles, loadFiles, type Preparation } from './preparation.ts';
+import { checkFiles, checkFolder, loadFiles, type Preparation, prepareToRun, storesFolder } from './preparation.ts';
 import { processed, restored } from './readiness.ts';
 import type { Progress } from './service.ts';
 import type { Settings } from './settings.ts';
@@ -80,12 +79,13 @@ export class Lifecycle {
 
     const files = await checkFiles(loads, preparation);
     this.#closers.push(lockFolder(stateDir));
+    const kept = await checkFolder(this.#settings, plan);
     const log = await openLog(this.#settings, url, signal);
     this.#closers.push(() => log.close());
-    const layout = await unlessAborted(awaitTopics(log, preparation), signal);
+    const layout = await unlessAborted(prepareToRun(log, kept, this.#settings, preparation), signal);
     this.progress = undefined;
 
-    const folder = lmdbFolder(join(stateDir, 'stores', plan.appId));
+    const folder = lmdbFolder(storesFolder(this.#settings, plan));
     const budget = budgetOf(bufferBytes);
     const peers = new HttpPeers({ tokens: peerTokens(this.#settings.access), ca: this.#settings.https.ca });
     const { commitIntervalMs, sessionTimeoutMs, silenceTimeoutMs, standbys, zone } = this.#settings;

@@ -2,7 +2,7 @@ import { type App, planOf } from '../dsl/topology.ts';
 import { lockFolder } from '../state/folder-lock.ts';
 import { openLog } from './open-log.ts';
 import type { StartOptions } from './options.ts';
-import { awaitTopics, checkFiles, type LoadResult, loadFiles, type Preparation } from './preparation.ts';
+import { checkFiles, type LoadResult, loadFiles, type Preparation, prepareToLoad } from './preparation.ts';
 import { settingsOf } from './settings.ts';
 
 /** Writes `options.load` to the log without running the app. */
@@ -19,7 +19,7 @@ export async function loadOnly(
   try {
     const log = await openLog(settings, `${plan.appId}-load`, watch.signal);
     try {
-      return await loadFiles(files, log, await awaitTopics(log, preparation), preparation);
+      return await loadFiles(files, log, await prepareToLoad(log, preparation), preparation);
     } finally {
       await log.close();
     }

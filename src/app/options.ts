@@ -28,5 +28,7 @@ export interface StartOptions extends HttpOptions, KafkaOptions {
   readonly bufferMib?: number | undefined;
   /** Files to load before the instance is ready. The same content is loaded once. */
   readonly load?: readonly FileLoad[] | undefined;
+  /** Topics that have lost records, which the app is to go on without. For one start, after an error that names them. */
+  readonly acceptLoss?: readonly string[] | undefined;
   readonly logger?: Logger | undefined;
 }

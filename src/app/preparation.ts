@@ -1,12 +1,19 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type CheckedFile, checkFile } from '../ingest/check-file.ts';
 import type { FileLoad } from '../ingest/file-load.ts';
 import { type Loaded, loadFile } from '../ingest/load-file.ts';
 import type { Log } from '../log/log.ts';
+import { StillwellError } from '../model/errors.ts';
 import type { Logger } from '../model/logger.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Layout, prepareTopics } from '../runtime/layout.ts';
+import { checkFit, recordFit } from '../runtime/manifest/manifest.ts';
 import { pause } from '../runtime/patience.ts';
+import { keptStores } from '../state/lmdb/lmdb-folder.ts';
+import type { KeptStore } from '../state/row-source.ts';
 import type { Progress } from './service.ts';
+import type { Settings } from './settings.ts';
 
 const topicPollMs = 500;
 
@@ -36,7 +43,40 @@ export async function checkFiles(
   return checked;
 }
 
-export function awaitTopics(log: Log, { plan, logger, signal, onProgress }: Preparation): Promise<Layout> {
+export function storesFolder({ stateDir }: Settings, { appId }: Plan): string {
+  return join(stateDir, 'stores', appId);
+}
+
+/** What the state folder has of the app's stores. It comes before the log, which would be created if it is missing. */
+export async function checkFolder(settings: Settings, plan: Plan): Promise<KeptStore[]> {
+  const { stateDir, brokers } = settings;
+  const kept = await keptStores(storesFolder(settings, plan), plan.stores.keys());
+  if (kept.length === 0 || brokers.length > 0 || existsSync(join(stateDir, 'log'))) return kept;
+  throw new StillwellError(
+    'STATE_MISMATCH',
+    `the state folder ${stateDir} has stores but no log; add --brokers if they were built on Kafka, or restore the folder from a backup, or pass another --state-dir`,
+  );
+}
+
+/** Creates the app's topics and records it in its manifest, once it is known to fit its state. */
+export async function prepareToRun(
+  log: Log,
+  kept: readonly KeptStore[],
+  { acceptLoss }: Settings,
+  preparation: Preparation,
+): Promise<Layout> {
+  const start = { ...preparation, log, kept, acceptLoss };
+  const manifest = await checkFit(start);
+  return recordFit(start, manifest, await awaitTopics(log, preparation));
+}
+
+/** It leaves the manifest as it is, since this version of the app may never run. */
+export async function prepareToLoad(log: Log, preparation: Preparation): Promise<Layout> {
+  await checkFit({ ...preparation, log, kept: [], acceptLoss: [] });
+  return awaitTopics(log, preparation);
+}
+
+function awaitTopics(log: Log, { plan, logger, signal, onProgress }: Preparation): Promise<Layout> {
   let announced = '';
   return prepareTopics(plan, log, (missing) => {
     const subject = missing.join(', ');

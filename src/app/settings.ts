@@ -32,6 +32,7 @@ export interface Settings {
   readonly replicationFactor: number | undefined;
   readonly bufferBytes: number;
   readonly loads: readonly FileLoad[];
+  readonly acceptLoss: readonly string[];
   readonly logger: Logger;
 }
 
@@ -50,6 +51,7 @@ const known: Record<keyof StartOptions, unknown> = {
   replicationFactor: true,
   bufferMib: true,
   load: true,
+  acceptLoss: true,
   logger: true,
   ...httpOptionNames,
   ...kafkaOptionKinds,
@@ -108,12 +110,13 @@ export function settingsOf(options: StartOptions): Settings {
         : whole(options.replicationFactor, '--replication-factor', 1, 32_767),
     bufferBytes: whole(options.bufferMib ?? 256, '--buffer-mib', 1, 65_536) * 1024 * 1024,
     loads: options.load ?? [],
+    acceptLoss: options.acceptLoss ?? [],
     logger,
   };
 }
 
 /** For callers without types. */
-function checkKinds({ brokers, stateDir, host, zone, load, logger }: StartOptions): void {
+function checkKinds({ brokers, stateDir, host, zone, load, acceptLoss = [], logger }: StartOptions): void {
   const isText = (value: unknown): boolean => typeof value === 'string';
   if (![brokers ?? []].flat().every(isText)) throw invalid("brokers must be text, such as 'localhost:9092'");
   if (!isText(stateDir ?? '')) throw invalid('stateDir must be the path of a folder');
@@ -121,6 +124,7 @@ function checkKinds({ brokers, stateDir, host, zone, load, logger }: StartOption
   if (!isText(zone ?? '') || (zone?.length ?? 0) > 100) throw invalid('--zone must be a name of up to 100 characters');
   if (load !== undefined && !(Array.isArray(load) && load.every((it) => isText(it?.topic) && isText(it?.file))))
     throw invalid('load must be an array of { topic, file, keyField }');
+  if (!Array.isArray(acceptLoss) || !acceptLoss.every(isText)) throw invalid('acceptLoss must be an array of topics');
   const levels = ['debug', 'info', 'warn', 'error'] as const;
   if (logger !== undefined && !levels.every((level) => typeof logger?.[level] === 'function'))
     throw invalid(`logger must have the methods ${levels.join(', ')}, as pino's has`);

@@ -47,6 +47,11 @@ const flags: { readonly [Name in keyof Settings]-?: Flag<Settings[Name]> } = {
     help: 'load a CSV, JSON or NDJSON file; repeatable; the same content is loaded once',
     parse: (texts) => texts.map((load) => parseFileLoad(load)),
   },
+  acceptLoss: {
+    value: 'topic,...',
+    help: 'go on without the records that these topics have lost; for one start',
+    parse: (texts, name) => texts.flatMap((topics) => text(topics, name).split(',')),
+  },
   logLevel: { value: 'level', help: `${logLevels.join(', ')} (default: info)`, parse: last(logLevel) },
   ...httpFlags,
   ...kafkaFlags,

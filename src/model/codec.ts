@@ -34,6 +34,8 @@ export interface Codec<T> {
   readonly order: KeyOrder<T>;
   /** Of a windowed key: the codec of the key inside it. */
   readonly inner?: AnyCodec;
+  /** Of an operator's own value: the codecs of its fields. */
+  readonly fields?: readonly AnyCodec[];
 
   /** Checks the value, and gives bytes that share no memory with it. */
   encode(value: T): Payload;

@@ -47,6 +47,7 @@ export function compile({ nodes, ...draft }: Draft): Plan {
       checkpoints: `${appId}-checkpoints`,
       deadLetters: `${appId}-dead-letters`,
       receipts: `${appId}-receipts`,
+      manifest: `${appId}-manifest`,
     },
   };
   checkTopics(plan, inputs, stores);

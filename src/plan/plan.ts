@@ -79,7 +79,12 @@ export interface Plan {
   readonly onCallbackError: ErrorPolicy;
   /** How long stream time waits for a lagging upstream task whose time stands still. */
   readonly upstreamTimeoutMs: number;
-  readonly topics: { readonly checkpoints: string; readonly deadLetters: string; readonly receipts: string };
+  readonly topics: {
+    readonly checkpoints: string;
+    readonly deadLetters: string;
+    readonly receipts: string;
+    readonly manifest: string;
+  };
 }
 
 /** The topics that only the app itself may write or read. */
@@ -89,5 +94,6 @@ export function internalTopicsOf({ inputs, subtopologies, topics }: Plan): strin
     ...subtopologies.flatMap(({ stores }) => stores.map(({ changelog }) => changelog)),
     topics.checkpoints,
     topics.receipts,
+    topics.manifest,
   ];
 }

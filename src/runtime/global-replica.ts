@@ -1,4 +1,5 @@
 import type { OffsetRange } from '../log/log.ts';
+import { describeLoss } from '../log/out-of-range.ts';
 import type { GlobalPlan } from '../plan/plan.ts';
 import type { Replica } from '../state/replica.ts';
 import type { Environment } from './environment.ts';
@@ -23,12 +24,20 @@ export async function openGlobalReplica(
   try {
     const kept = replica.offsets;
     const isPrefix = kept.every((offset, partition) => offset <= (ranges[partition]?.end ?? -1));
-    if (replica.changelogId !== topic.id || !isPrefix) throw foreignState(store);
+    if (replica.changelogId !== env.layout.contentId(topic.name) || !isPrefix) throw foreignState(store);
 
     const isBehind = kept.some((offset, partition) => offset < (ranges[partition]?.end ?? 0));
     const mayLackDeletes = isBehind && Date.now() - replica.currentAtMs > topic.tombstoneRetentionMs / 2;
-    const lacksRecords = kept.some((offset, partition) => offset < (ranges[partition]?.start ?? 0));
-    if (!mayLackDeletes && !lacksRecords) {
+    const lost = kept.flatMap((offset, partition) => {
+      const start = ranges[partition]?.start ?? 0;
+      return offset < start ? describeLoss({ topic: topic.name, partition, offset }, start) : [];
+    });
+    if (lost.length > 0) {
+      env.logger.warn(
+        { store: store.name, cause: lost.join(', ') },
+        'a global table goes on with what its topic has left',
+      );
+    } else if (!mayLackDeletes) {
       const agreed = kept.length === 0 ? await unlessAborted(agreedStart(env, source, signal), signal) : kept;
       for (const [partition, { start }] of ranges.entries())
         replica.move(partition, Math.max(agreed[partition] ?? 0, start));

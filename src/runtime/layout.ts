@@ -2,14 +2,22 @@ import type { Log, TopicInfo, TopicSpec } from '../log/log.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { TopicPartition } from '../model/record.ts';
 import type { InputPlan, Plan, StorePlan, Subtopology } from '../plan/plan.ts';
+import { contentId, isOfHistory, type TopicHistory } from './manifest/topic-history.ts';
 
 const embeddedPartitionsDefault = 4;
 
 /** A plan's topics as they exist on a log. */
 export class Layout {
   readonly #topics: Map<string, TopicInfo>;
+  readonly #histories: ReadonlyMap<string, TopicHistory>;
+  /** How often each topic was made again, if it was. An offset means nothing in another generation than its own. */
+  readonly generations: ReadonlyMap<string, number>;
 
-  constructor(topics: ReadonlyMap<string, TopicInfo>) {
+  constructor(topics: ReadonlyMap<string, TopicInfo>, histories: ReadonlyMap<string, TopicHistory> = new Map()) {
+    this.#histories = histories;
+    this.generations = new Map(
+      [...histories].flatMap(([topic, { ids }]) => (ids.length > 1 ? [[topic, ids.length - 1]] : [])),
+    );
     this.#topics = new Map(topics);
   }
 
@@ -26,6 +34,23 @@ export class Layout {
     return this.topics.get(name) as TopicInfo;
   }
 
+  /** What a store that is built from this topic now is stamped with. */
+  contentId(topic: string): string {
+    return contentId(this.topic(topic).id, this.#histories.get(topic));
+  }
+
+  /** Whether a store with this stamp dates from before a loss that was accepted. */
+  isSuperseded(topic: string, content: string): boolean {
+    return (
+      content !== this.contentId(topic) && isOfHistory(content, this.#histories.get(topic)) && this.#isListed(topic)
+    );
+  }
+
+  /** The offset below which the loss of records was accepted. */
+  floor({ topic, partition }: TopicPartition): number {
+    return this.#histories.get(topic)?.floors?.[partition] ?? 0;
+  }
+
   partitionsOf(topic: string): TopicPartition[] {
     return Array.from({ length: this.topic(topic).partitions }, (_, partition) => ({ topic, partition }));
   }
@@ -36,6 +61,11 @@ export class Layout {
 
   taskCount({ inputs }: Subtopology): number {
     return Math.max(...inputs.map(({ topic }) => this.topic(topic).partitions));
+  }
+
+  /** A global table's topic may be made again while the app runs, and nobody has accepted that. */
+  #isListed(topic: string): boolean {
+    return this.#histories.get(topic)?.ids.at(-1) === this.topic(topic).id;
   }
 }
 
@@ -83,7 +113,7 @@ function specsOf(plan: Plan, existing: ReadonlyMap<string, TopicInfo>): TopicSpe
     return own;
   });
   const partitions = counts.size > 0 ? Math.max(...counts.values()) : embeddedPartitionsDefault;
-  const { checkpoints, receipts, deadLetters } = plan.topics;
+  const { checkpoints, receipts, manifest, deadLetters } = plan.topics;
   const all: TopicSpec[] = [
     ...plan.sinks.map((name): TopicSpec => ({ name, partitions, policy: 'retained', internal: false })),
     ...specs,
@@ -98,6 +128,7 @@ function specsOf(plan: Plan, existing: ReadonlyMap<string, TopicInfo>): TopicSpe
     ),
     { name: checkpoints, partitions, policy: 'compacted', internal: true, churning: true },
     { name: receipts, partitions: 1, policy: 'compacted', internal: true },
+    { name: manifest, partitions: 1, policy: 'compacted', internal: true },
     { name: deadLetters, partitions: 1, policy: 'retained', internal: true },
   ];
   return [...new Map(all.map((spec) => [spec.name, spec])).values()];

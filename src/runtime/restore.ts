@@ -22,6 +22,7 @@ export async function openReplica(
     await replica.close();
     throw error;
   }
+  replica.offset = Math.max(replica.offset, env.layout.floor({ topic: store.changelog, partition }));
   if (!mayHaveMissedDeletes(env, store, replica, end)) return replica;
   env.logger.info({ store: store.name, partition }, 'rebuilding a store that is too old to catch up');
   await replica.close();
@@ -29,7 +30,7 @@ export async function openReplica(
   return openReplica(env, store, partition, end, onDamage);
 }
 
-/** Starts empty where the folder's copy is damaged or of another version. The caller holds it against the log. */
+/** Starts empty where the folder's copy is damaged or superseded. The caller holds it against the log. */
 export async function openUnchecked(
   { folder, layout, logger }: Environment,
   { name, value, changelog, version }: StorePlan,
@@ -50,17 +51,18 @@ export async function openUnchecked(
     report(error);
     return openEmpty();
   });
-  if (durable.stamp !== undefined && (durable.stamp.version ?? 1) !== version) {
-    logger.info({ store: name, partition, version }, 'rebuilding a store for its new version');
+  const { stamp } = durable;
+  if (stamp !== undefined && ((stamp.version ?? 1) !== version || layout.isSuperseded(changelog, stamp.changelogId))) {
+    logger.info({ store: name, partition, version }, 'rebuilding a store, since its version or its changelog is new');
     await durable.close();
     durable = await openEmpty();
   }
-  return new Replica(durable, layout.topic(changelog).id, Date.now(), version);
+  return new Replica(durable, layout.contentId(changelog), Date.now(), version);
 }
 
 /** Refuses local state that is no prefix of this changelog, since replaying onto it would mix two histories. */
 function checkReplica(env: Environment, store: StorePlan, replica: Replica, end: number): void {
-  if (replica.changelogId === env.layout.topic(store.changelog).id && replica.offset <= end) return;
+  if (replica.changelogId === env.layout.contentId(store.changelog) && replica.offset <= end) return;
   throw foreignState(store);
 }
 

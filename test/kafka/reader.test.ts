@@ -79,7 +79,7 @@ describeKafka('what a reader sees', () => {
     );
     expect(purged.reason).toMatchObject({
       code: 'OFFSET_OUT_OF_RANGE',
-      message: expect.stringContaining(`topic ${topic}, partition 0, which starts at 2 and ends at 3`),
+      message: expect.stringContaining(`offsets 0 to 1 of topic ${topic}, partition 0 were deleted`),
     });
     expect(valuesOf(kept.value)).toEqual(['kept']);
     expect(missing.reason.code).toBe('TOPIC_NOT_FOUND');

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { StillwellError } from '../../model/errors.ts';
 import type { Fetched, ReadRequest } from '../log.ts';
+import { outOfRangeError } from '../out-of-range.ts';
 import { RecordReader } from '../records/record-reader.ts';
 import type { Partition } from './partition.ts';
 
@@ -41,10 +41,8 @@ export async function offsetAt(partition: Partition, timestamp: number, closing:
 
 export function checkRange(partition: Partition, offset: number, lowest: number): void {
   if (Number.isInteger(offset) && offset >= lowest && offset <= partition.end) return;
-  throw new StillwellError(
-    'OFFSET_OUT_OF_RANGE',
-    `offset ${offset} is outside ${partition.label}, which runs from ${partition.start.value} to ${partition.end}`,
-  );
+  const place = { topic: partition.topic.name, partition: partition.index, offset };
+  throw outOfRangeError(place, { start: partition.start.value, end: partition.end });
 }
 
 function fetch(partition: Partition, { offset, bytesMax }: ReadRequest): Fetched {

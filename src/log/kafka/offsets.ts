@@ -1,6 +1,7 @@
-import { StillwellError } from '../../model/errors.ts';
+import type { StillwellError } from '../../model/errors.ts';
 import type { PartitionOffset, TopicPartition } from '../../model/record.ts';
 import type { OffsetRange } from '../log.ts';
+import { outOfRangeError } from '../out-of-range.ts';
 import { askLeaders, type OffsetAnswer } from './ask-leaders.ts';
 import { readByTopic, writeByTopic } from './by-topic.ts';
 import type { KafkaCluster } from './cluster.ts';
@@ -59,11 +60,7 @@ export async function outOfRange(
 ): Promise<StillwellError> {
   // The offset is out of range even if the broker goes away before it says what the range is.
   const [range] = await listRanges(cluster, connections, [{ topic, partition }]).catch(() => []);
-  const holds = range === undefined ? '' : `, which starts at ${range.start} and ends at ${range.end}`;
-  return new StillwellError(
-    'OFFSET_OUT_OF_RANGE',
-    `offset ${offset} is not in topic ${topic}, partition ${partition}${holds}; records were deleted, or the topic was made again`,
-  );
+  return outOfRangeError({ topic, partition, offset }, range);
 }
 
 export function deleteRecordsApi(below: readonly PartitionOffset[]): Api<Map<string, OffsetAnswer>> {

@@ -27,7 +27,7 @@ const lengthBytes = 4;
 
 /** Each field is its length as an int32, -1 for null, then its bytes. A value may leave out its last fields. */
 export function fieldsCodec(...codecs: readonly AnyCodec[]): Codec<Fields> {
-  const list = listCodec((index) => codecs[index] as AnyCodec);
+  const list = { ...listCodec((index) => codecs[index] as AnyCodec), fields: codecs };
   // Only its own codec can copy a custom field.
   return codecs.some(isCustom) ? { ...list, name: 'custom' } : list;
 }

@@ -63,6 +63,14 @@ export class SchemaShape {
     return new SchemaShape(schemas, this.#definitions);
   }
 
+  /** How many items have a schema of their own. */
+  tupleLength(): number {
+    const lists = [...this.#branches].map(
+      ({ prefixItems, items }) => prefixItems ?? (Array.isArray(items) ? items : []),
+    );
+    return Math.max(0, ...lists.map(({ length }) => length));
+  }
+
   item(index: number): SchemaShape {
     const schemas = [...this.#branches].map(
       ({ prefixItems, items }) => prefixItems?.[index] ?? (Array.isArray(items) ? items[index] : items),
