@@ -1,3 +1,4 @@
+import { hasCode } from '../model/errors.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import { describeLag } from '../runtime/barriers.ts';
 import type { GlobalCopy } from '../runtime/global-copy.ts';
@@ -10,6 +11,15 @@ import { type Answer, type Question, unknown } from './questions.ts';
 
 /** Answers from this instance's committed state, at once. Here lies the rule that a miss is never a guess. */
 export function answerLocally(runtime: Runtime, store: StorePlan, question: Question): Answer {
+  try {
+    return answerFromCopy(runtime, store, question);
+  } catch (error) {
+    if (hasCode(error, 'STORE_DAMAGED')) return unknown('is damaged, and is being rebuilt');
+    throw error;
+  }
+}
+
+function answerFromCopy(runtime: Runtime, store: StorePlan, question: Question): Answer {
   if (store.kind === 'global')
     return answerGlobal(runtime, runtime.globals.copies.get(store.name) as GlobalCopy, question);
   const hosted = runtime.hostOf(store, question.partition);

@@ -21,6 +21,8 @@ interface Stored {
   readonly registers: Record<string, number>;
   /** By store. With these, a standby stops exactly where a commit did. */
   readonly tails: readonly (readonly [store: string, tail: Tail])[];
+  /** Of the topics that were made again. */
+  readonly generations?: readonly (readonly [topic: string, generation: number])[] | undefined;
 }
 
 const firstLookbackOffsets = 64;
@@ -42,6 +44,7 @@ export function checkpointWrite(
     offsets: Object.fromEntries(offsets),
     registers: Object.fromEntries(registers),
     tails,
+    generations: env.layout.generations.size > 0 ? [...env.layout.generations] : undefined,
   };
   const writer = new BatchWriter(env.layout.topic(place.topic));
   writer.append(`${[...offsets.keys()].sort().join('+')}:${partition}`, JSON.stringify(stored), Date.now(), noHeaders);
@@ -119,12 +122,25 @@ export class CheckpointTrail {
       if (stored?.partition !== this.#partition) continue;
       const own = this.#inputs.filter(({ topic }) => Object.hasOwn(stored.offsets, topic));
       if (own.length === 0) continue;
-      for (const { topic } of own) this.#offsets.set(topic, stored.offsets[topic] as number);
+      for (const { topic } of own)
+        this.#offsets.set(topic, this.#pastLoss(stored, topic, stored.offsets[topic] as number));
       for (const [name, fact] of Object.entries(stored.registers)) this.#registers.set(name, fact);
-      this.tails = new Map(stored.tails);
+      this.tails = new Map(stored.tails.filter(([store, [from]]) => this.#isIntact(stored, store, from)));
       found = true;
     }
     return found;
+  }
+
+  /** Moves an offset past the records whose loss was accepted. */
+  #pastLoss({ partition, generations }: Stored, topic: string, offset: number): number {
+    const { layout } = this.#env;
+    const isSameTopic = generations?.find(([name]) => name === topic)?.[1] === layout.generations.get(topic);
+    return Math.max(isSameTopic ? offset : 0, layout.floor({ topic, partition }));
+  }
+
+  #isIntact(stored: Stored, store: string, from: number): boolean {
+    const changelog = this.#env.plan.stores.get(store)?.changelog;
+    return changelog !== undefined && this.#pastLoss(stored, changelog, from) === from;
   }
 }
 

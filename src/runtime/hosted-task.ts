@@ -8,7 +8,6 @@ import { type Goal, NewerRows } from './changelog.ts';
 import { CheckpointTrail, type Tail } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, unlessAborted } from './patience.ts';
-import { checkShapes, noteShapes } from './store-shapes.ts';
 import { type CopyHooks, TaskCopy } from './task-copy.ts';
 
 export interface TaskHooks extends CopyHooks {
@@ -104,7 +103,8 @@ export class HostedTask extends TaskCopy {
     await this.closeStores();
   }
 
-  protected onDamage(): void {
+  /** Also for a task that met a damaged global table halfway through a record. */
+  onDamage(): void {
     this.isWarm = false;
     if (this.tenure === 'standby') this.standBy();
     else this.restart(this.#fenced.then(() => this.#hooks.drain()));
@@ -146,7 +146,6 @@ export class HostedTask extends TaskCopy {
     const trail = this.#trail();
     const [ends] = await unlessAborted(Promise.all([this.changelogEnds(), trail.seek(signal)]), signal);
     const checkpoint = await unlessAborted(trail.toResume(), signal);
-    checkShapes(subtopology.stores, checkpoint);
     await this.catchUp((store) => allBelow(ends.get(store) as number), checkpoint, signal);
     signal.throwIfAborted();
 
@@ -154,7 +153,6 @@ export class HostedTask extends TaskCopy {
     for (const [{ name }, replica] of this.replicas) committed.set(name, replica);
     const setup = { plan, subtopology, partition, topics: layout.topics, checkpoint, committed };
     this.task = new Task({ ...setup, nowMs: Date.now(), markIntervalMs, checksFuture: true });
-    noteShapes(this.task);
     this.show(checkpoint);
     this.isWarm = true;
     this.#hooks.onRunning(this, this.task, signal);

@@ -121,7 +121,7 @@ export class Pump {
       const { task } = hosted;
       if (task === undefined || task.stopped !== undefined || hosted.tenure !== 'held') continue;
       let hasMore: boolean;
-      do hasMore = task.run(stepsPerLookAtClock, nowMs) === stepsPerLookAtClock;
+      do hasMore = this.#run(hosted, task, nowMs);
       while (hasMore && performance.now() < endsAt);
       const attachment = this.#attachments.get(task);
       if (hasMore) this.#runnable.add(hosted);
@@ -129,6 +129,17 @@ export class Pump {
       if (task.stopped !== undefined) this.stop(hosted, task, task.stopped);
       attachment?.consumed.notify();
       if (performance.now() >= endsAt) return;
+    }
+  }
+
+  /** Says whether there is more to do. A damaged store ends the task's run, even if a callback catches its error. */
+  #run(hosted: HostedTask, task: Task, nowMs: number): boolean {
+    try {
+      return task.run(stepsPerLookAtClock, nowMs) === stepsPerLookAtClock && hosted.task === task;
+    } catch (error) {
+      if (!hasCode(error, 'STORE_DAMAGED')) throw error;
+      if (hosted.task === task) hosted.onDamage();
+      return false;
     }
   }
 
