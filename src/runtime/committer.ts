@@ -1,7 +1,7 @@
 import type { Batch, Task } from '../engine/task.ts';
 import type { Membership } from '../log/group.ts';
 import { CommitRefusedError, type Writer } from '../log/log.ts';
-import { messageOf, StillwellError } from '../model/errors.ts';
+import { hasCode, messageOf, StillwellError } from '../model/errors.ts';
 import { partitionId } from '../model/record.ts';
 import { checkpointWrite } from './checkpoints.ts';
 import { combineWrites } from './combine-writes.ts';
@@ -91,9 +91,8 @@ export class Committer {
   }
 
   async #commit(busy: readonly HostedTask[], member: Membership, writer: Writer): Promise<Writer> {
-    const sealed = busy.map(
-      (hosted): Sealed => ({ hosted, task: hosted.task as Task, batch: (hosted.task as Task).seal() }),
-    );
+    const sealed = busy.flatMap(seal);
+    if (sealed.length === 0) return writer;
     this.#hooks.onSealed(sealed);
     const writes = sealed.flatMap(({ hosted, batch }) => [
       ...batch.writes,
@@ -138,5 +137,16 @@ export class Committer {
     if (culprit === undefined || others.length > 0) return;
     this.#suspects.clear();
     this.#hooks.onRefused(culprit.hosted, error);
+  }
+}
+
+/** A task that meets a damaged store as it looks for due timers has lost its run, and commits nothing. */
+function seal(hosted: HostedTask): Sealed[] {
+  const task = hosted.task as Task;
+  try {
+    return [{ hosted, task, batch: task.seal() }];
+  } catch (error) {
+    if (hasCode(error, 'STORE_DAMAGED')) return [];
+    throw error;
   }
 }

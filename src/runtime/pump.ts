@@ -120,27 +120,28 @@ export class Pump {
       this.#runnable.delete(hosted);
       const { task } = hosted;
       if (task === undefined || task.stopped !== undefined || hosted.tenure !== 'held') continue;
-      let hasMore: boolean;
-      do hasMore = this.#run(hosted, task, nowMs);
-      while (hasMore && performance.now() < endsAt);
-      const attachment = this.#attachments.get(task);
-      if (hasMore) this.#runnable.add(hosted);
-      else attachment?.alarm.set();
-      if (task.stopped !== undefined) this.stop(hosted, task, task.stopped);
-      attachment?.consumed.notify();
+      try {
+        this.#turn(hosted, task, nowMs, endsAt);
+      } catch (error) {
+        if (!hasCode(error, 'STORE_DAMAGED')) throw error;
+        // A store of its own has ended this run already, but a global table has not.
+        if (hosted.task === task) hosted.onDamage();
+      }
       if (performance.now() >= endsAt) return;
     }
   }
 
-  /** Says whether there is more to do. A damaged store ends the task's run, even if a callback catches its error. */
-  #run(hosted: HostedTask, task: Task, nowMs: number): boolean {
-    try {
-      return task.run(stepsPerLookAtClock, nowMs) === stepsPerLookAtClock && hosted.task === task;
-    } catch (error) {
-      if (!hasCode(error, 'STORE_DAMAGED')) throw error;
-      if (hosted.task === task) hosted.onDamage();
-      return false;
-    }
+  #turn(hosted: HostedTask, task: Task, nowMs: number, endsAt: number): void {
+    let hasMore: boolean;
+    do hasMore = task.run(stepsPerLookAtClock, nowMs) === stepsPerLookAtClock;
+    while (hasMore && performance.now() < endsAt);
+    // A callback may have caught the error of a damaged store.
+    if (hosted.task !== task) return;
+    const attachment = this.#attachments.get(task);
+    if (hasMore) this.#runnable.add(hosted);
+    else attachment?.alarm.set();
+    if (task.stopped !== undefined) this.stop(hosted, task, task.stopped);
+    attachment?.consumed.notify();
   }
 
   /** The task takes no more input. Its state stays readable, and the others go on. */

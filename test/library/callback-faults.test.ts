@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { codec, Type, topology } from 'stillwell';
 import { describe, expect, test } from 'vitest';
 import { partitionFor } from '../../src/model/partitioner.ts';
+import { client } from '../api/shop.ts';
 import { appSite, logKinds, now, rowsOf } from '../support/app.ts';
 
 const Totals = Type.Object({ records: Type.Integer(), sum: Type.Integer() });
@@ -59,6 +60,40 @@ describe.each(logKinds)('callbacks that fail on the %s log', (kind) => {
       expect(await mended.store('totals').get('a', now)).toEqual({ records: 4, sum: 15 });
     },
   );
+
+  test('the cluster route shows why, and the instance is ready and readable, also after a restart', async () => {
+    const site = appSite(kind);
+    const topic = site.topic('in');
+    const home = partitionFor('a', 3);
+    const other = [...'bcdef'].find((key) => partitionFor(key, 3) !== home);
+    for (const run of [1, 2]) {
+      const handle = await site.start(summing(site, throwing), { port: 0 });
+      const { get } = client(handle.url);
+      if (run === 1)
+        await handle.produce(
+          topic,
+          [1, -2, 4].map((value) => ({ key: 'a', value })),
+        );
+      await expect.poll(() => site.logged('a task stopped')).toHaveLength(run);
+      expect(site.logged('a task stopped').at(-1)).toMatchObject({
+        code: 'CALLBACK_FAILED',
+        err: new Error('negative'),
+      });
+
+      const { position } = await handle.produce(topic, [{ key: other, value: 1 }]);
+      expect((await get(`/stores/counts/${other}?after=${position}`)).body.value).toBe(run);
+      expect((await get(`/stores/totals/a?after=${topic}:${home}:0`)).body).toMatchObject({
+        value: { sum: 1 },
+        stale: false,
+      });
+      const { partitions } = (await get('/cluster/stores/totals')).body;
+      expect(partitions.filter(({ state }) => state === 'stopped')).toMatchObject([
+        { partition: home, error: expect.stringMatching(`${topic}:${home}:1: .*negative; mend the app`) },
+      ]);
+      expect([(await get('/readyz')).status, (await get('/healthz')).status]).toEqual([200, 200]);
+    }
+    expect((await site.read(site.topic('out'))).map(({ value }) => value)).toEqual(['1', '1', '1']);
+  });
 
   test('a read that waits for a stopped task upstream is told why it waits in vain', async () => {
     const site = appSite(kind);

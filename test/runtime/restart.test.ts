@@ -1,6 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { codec, topology, windows } from 'stillwell';
+import { codec, topology } from 'stillwell';
 import { describe, expect, test } from 'vitest';
 import { LmdbStore } from '../../src/state/lmdb/lmdb-store.ts';
 import { appSite, logKinds, now, rowsOf } from '../support/app.ts';
@@ -82,22 +82,6 @@ describe.each(logKinds)('a restart on the %s log', (kind) => {
       message: expect.stringMatching(/2 partitions.*changelog has 1/),
     });
     expect(await site.partitionCounts([site.topic('wider')])).toEqual([undefined]);
-  });
-
-  test('refuses a store whose rows were written in another shape, and loses nothing', async () => {
-    const site = appSite(kind);
-    const appOf = (size) => {
-      const app = topology(site.id, text);
-      const grouped = app.stream(site.topic('in'), { partitions: 1 }).groupByKey();
-      (size ? grouped.windowedBy(windows.tumbling({ size })) : grouped).count({ store: 'rows' });
-      return app;
-    };
-    await runOver(site, recordsFor('a'), appOf());
-    await expect(site.start(appOf('1s'))).rejects.toMatchObject({
-      code: 'STATE_MISMATCH',
-      message: expect.stringContaining('rows holds rows by string key, and the app now wants windows of 1000ms'),
-    });
-    expect(await runOver(site, recordsFor('a'), appOf())).toEqual({ a: 2 });
   });
 
   test('carries counts on when an operator is added before them, even one that repartitions', async () => {

@@ -98,17 +98,21 @@ describe.each(logKinds)('an effect on the %s log', (kind) => {
 test('a queued call that new codecs cannot read stops its task alone, and is made once they are back', async () => {
   const site = appSite();
   const app = (value, call) => effectApp(site, call, { value }, 1);
-  const down = await site.start(app(codec.int32(), () => Promise.reject(new Error('down'))));
+  // The start cannot tell one custom codec from another.
+  const [plain, other] = [String, (n) => `0x${n}`].map((encode) =>
+    codec.custom({ encode, decode: (bytes) => [7].find((n) => encode(n) === Buffer.from(bytes).toString()) }),
+  );
+  const down = await site.start(app(plain, () => Promise.reject(new Error('down'))));
   await down.produce(site.topic('in'), [{ key: 'a', value: 7 }]);
   expect(await down.store('counts').get('a', now)).toBe(1);
 
   const done = [];
-  const changed = await site.start(app(codec.json(), (value) => done.push(value)));
+  const changed = await site.start(app(other, (value) => done.push(value)));
   await expect
     .poll(() => site.logged('a task stopped'))
     .toMatchObject([{ code: 'STATE_MISMATCH', cause: expect.stringContaining('effect calls cannot read') }]);
   expect(await changed.store('counts').get('a')).toBe(1);
 
-  await site.start(app(codec.int32(), (value) => done.push(value)));
+  await site.start(app(plain, (value) => done.push(value)));
   await expect.poll(() => done).toEqual([7]);
 });
