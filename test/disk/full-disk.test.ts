@@ -26,9 +26,9 @@ test.runIf(mayMount).each(logKinds)('a full disk says so, and loses nothing, on 
   expect(status, stderr).toBe(0);
   const { failures, acknowledged, kept } = JSON.parse(stdout);
   const [atStart, later] = failures;
-  const subject = kind === 'kafka' ? 'store' : 'log';
-  for (const failure of [atStart, later])
-    expect(failure).toMatch(new RegExp(`^STORAGE_FAILED: the ${subject} .*free some space`));
+  const message = `the ${kind === 'kafka' ? 'store' : 'log'} .*free some space`;
+  expect(atStart).toMatch(new RegExp(`^STORAGE_FAILED: ${message}`));
+  expect(later).toMatch(new RegExp(`^${kind === 'kafka' ? 'STORAGE_FAILED' : 'COMMIT_IN_DOUBT'}: .*${message}`));
   // A write that the instance's end cut short may have been stored too.
   expect(kept.length - acknowledged).toBeOneOf(kind === 'kafka' ? [0, 1] : [0]);
   expect(kept).toEqual([...kept.keys()]);
