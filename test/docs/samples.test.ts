@@ -4,7 +4,17 @@ import { expect, test } from 'vitest';
 import { folderWith } from '../cli/app-folder.ts';
 import { root, spawnProgram } from '../support/process.ts';
 
-const pages = ['library', 'streams-and-tables', 'time', 'joins', 'processors', 'testing', 'kafka-streams', 'failover'];
+const pages = [
+  'library',
+  'streams-and-tables',
+  'time',
+  'joins',
+  'processors',
+  'testing',
+  'kafka-streams',
+  'failover',
+  'kafka-security',
+];
 const read = (path) => readFileSync(root + path, 'utf8');
 
 /** A page's samples continue each other, so together they are one module. */

@@ -13,7 +13,7 @@ test('without Java, the Kafka tests are skipped, with the way to enable them', a
   expect(await runWithoutJava('')).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/Test Files +1 skipped/),
-    stderr: expect.stringMatching(/Skipping the Kafka tests.*java, mvn, kcat not found; install Java 17/),
+    stderr: expect.stringMatching(/Skipping the Kafka tests.*java, mvn, kcat, openssl not found; install Java 17/),
   });
 });
 

@@ -6,9 +6,10 @@ const isInstalled = (program) => spawnSync('sh', ['-c', 'command -v "$0"', progr
 
 /** Gives the Kafka suites one broker to share. Workers inherit its address through the environment. */
 export async function setup() {
-  const missing = ['java', 'mvn', 'kcat'].filter((program) => !isInstalled(program));
+  const missing = ['java', 'mvn', 'kcat', 'openssl'].filter((program) => !isInstalled(program));
   if (missing.length > 0) {
-    const remedy = 'install Java 17, Maven and kcat (on Debian: apt-get install default-jdk-headless maven kcat)';
+    const remedy =
+      'install Java 17, Maven, kcat and OpenSSL 3 (on Debian: apt-get install default-jdk-headless maven kcat openssl)';
     const reason = `${missing.join(', ')} not found; ${remedy}`;
     if (process.env.CI === 'true') throw new Error(`The Kafka tests may not be skipped in CI: ${reason}`);
     console.warn(`Skipping the Kafka tests that need a missing tool: ${reason}`);
