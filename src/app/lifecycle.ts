@@ -87,7 +87,7 @@ export class Lifecycle {
 
     const folder = lmdbFolder(storesFolder(this.#settings, plan));
     const budget = budgetOf(bufferBytes);
-    const peers = new HttpPeers({ tokens: peerTokens(this.#settings.access), ca: this.#settings.https.ca });
+    const peers = new HttpPeers({ tokens: peerTokens(this.#settings.access), ca: this.#settings.https.ca, logger });
     const { commitIntervalMs, sessionTimeoutMs, silenceTimeoutMs, standbys, zone } = this.#settings;
     const runtime = new Runtime({
       plan,

@@ -40,7 +40,7 @@ export class Writes {
   readonly #commits: GroupCommit;
   /** By topic, so that small writes without keys spread over its partitions too. */
   readonly #turns = new Map<string, number>();
-  #draftBytes = 0;
+  readonly #growing = new Set<Draft>();
 
   constructor(options: WritesOptions) {
     this.#options = options;
@@ -85,16 +85,17 @@ export class Writes {
   async #inParts<Part>(topic: string, read: (source: SourcePlan, draft: Draft) => Reading<Part>): Promise<Written> {
     const { source, info, draft } = this.#begin(topic);
     const { parts, add } = read(source, draft);
-    let counted = 0;
     try {
       for await (const part of parts) {
-        if (counted > 0 && this.#draftBytes > limits.writeBytesMax) throw tooManyWrites();
+        // It leaves the set before it is refused, so that its room goes to the others at once.
+        this.#growing.delete(draft);
+        const othersBytes = [...this.#growing].reduce((sum, { bytes }) => sum + bytes, 0);
+        if (draft.bytes > 0 && draft.bytes + othersBytes > limits.writeBytesMax) throw tooManyWrites();
         add(part);
-        this.#draftBytes += draft.bytes - counted;
-        counted = draft.bytes;
+        this.#growing.add(draft);
       }
     } finally {
-      this.#draftBytes -= counted;
+      this.#growing.delete(draft);
     }
     return this.#commit(info, draft);
   }

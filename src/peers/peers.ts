@@ -1,30 +1,34 @@
 import type { Agent } from 'undici';
 import { messageOf } from '../model/errors.ts';
+import type { Logger } from '../model/logger.ts';
 import { type Peer, PeerGone, type Peers } from './peer.ts';
 import { PeerQueue, type Post } from './peer-queue.ts';
 import { incarnationHeader, indexOfProof, proofHeader, proofsOf } from './proof.ts';
 
 const answerTimeoutMs = 5000;
+const warningGapMs = 60_000;
 /** Room for the largest answer with every byte escaped. */
 const answerBytesMax = 256 * 1024 * 1024;
 
-export interface PeerTrust {
+export interface HttpPeersOptions {
   /** Each instance must have one of these. */
   readonly tokens: readonly string[];
   /** Whom to trust for peers' certificates, as PEM text. */
   readonly ca?: string | undefined;
+  readonly logger: Logger;
 }
 
 /** Asks other instances through their `/peer` route. */
 export class HttpPeers implements Peers {
-  readonly #trust: PeerTrust;
+  readonly #options: HttpPeersOptions;
   /** By the peer's incarnation. */
   readonly #queues = new Map<string, PeerQueue>();
   #agent: Promise<Agent> | undefined;
   #isClosed = false;
+  #warnedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(trust: PeerTrust) {
-    this.#trust = trust;
+  constructor(options: HttpPeersOptions) {
+    this.#options = options;
   }
 
   ask(peer: Peer, question: unknown): Promise<unknown> {
@@ -47,7 +51,7 @@ export class HttpPeers implements Peers {
   }
 
   #postTo({ url, incarnation }: Peer): Post {
-    const { tokens, ca } = this.#trust;
+    const { tokens, ca } = this.#options;
     const expected = proofsOf(tokens, 'answerer', incarnation);
     const headers = {
       'content-type': 'application/json',
@@ -61,7 +65,8 @@ export class HttpPeers implements Peers {
       const response = await (await this.#agent)
         .request({ origin, path, method: 'POST', headers, body: `{"questions":[${questions.join(',')}]}` })
         .catch((error: NodeJS.ErrnoException) => {
-          throw error.code === 'ECONNREFUSED' ? new PeerGone(messageOf(error)) : error;
+          if (error.code === 'ECONNREFUSED') throw new PeerGone(messageOf(error));
+          throw /CERT|SIGNATURE|SSL|TLS/.test(error.code ?? '') ? this.#distrust(url, messageOf(error)) : error;
         });
       if (
         response.statusCode === 200 &&
@@ -69,13 +74,23 @@ export class HttpPeers implements Peers {
         indexOfProof(response.headers[proofHeader], expected) < 0
       ) {
         await response.body.dump();
-        throw new Error('it showed no proof of a token; give every instance a --token in common');
+        throw this.#distrust(url, 'it showed no proof of a token; give every instance a --token in common');
       }
       const { answers, code, detail } = fieldsOf(await response.body.text());
       if (code === 'NOT_A_PEER') throw new PeerGone('another process has its address now');
       if (response.statusCode === 200 && Array.isArray(answers) && answers.length > 0) return answers;
-      throw new Error(typeof detail === 'string' ? detail : `it answered with status ${response.statusCode}`);
+      const cause = typeof detail === 'string' ? detail : `it answered with status ${response.statusCode}`;
+      throw response.statusCode === 401 ? this.#distrust(url, cause) : new Error(cause);
     };
+  }
+
+  /** To the rest of the instance this looks like silence, so only here can the operator learn of a wrong setting. */
+  #distrust(url: string, cause: string): Error {
+    if (performance.now() - this.#warnedAt >= warningGapMs) {
+      this.#warnedAt = performance.now();
+      this.#options.logger.warn({ url, cause }, 'this instance and another do not trust each other');
+    }
+    return new Error(cause);
   }
 }
 

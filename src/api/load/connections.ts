@@ -4,8 +4,6 @@ import { limits } from '../../model/limits.ts';
 import { overloaded, problemType } from '../problem.ts';
 import { closeWith } from '../unrouted.ts';
 
-/** Over all connections. Node reads a client's requests a buffer at a time, and cannot be stopped sooner. */
-const pipelinedInAllMax = 4 * limits.pipelinedRequestsMax;
 const tooDeep = JSON.stringify(overloaded('too many requests are pipelined on this connection'));
 
 interface Connection {
@@ -73,8 +71,9 @@ export class Connections {
       if (connection.pipelined > 0) this.#count(connection, -1);
       process.nextTick(onTurn);
     });
+    // Node reads a client's requests a buffer at a time, and cannot be stopped sooner.
     const [longest] = this.#pipelining;
-    if (longest !== undefined && this.#pipelined > pipelinedInAllMax)
+    if (longest !== undefined && this.#pipelined > 4 * limits.pipelinedRequestsMax)
       this.#close(longest, 'too many requests are pipelined');
   }
 

@@ -34,7 +34,10 @@ const states: Readonly<Record<PartitionStatus['state'], string>> = {
 const partitionSchema = Type.Object({
   partition: Type.Integer(),
   active: orNull(Type.String(), "The owner's URL; null while there is none."),
-  standbys: Type.Array(Type.String()),
+  standbys: Type.Array(Type.String(), { description: 'The URLs of the warm copies.' }),
+  warming: Type.Optional(
+    Type.Array(Type.String(), { description: 'Of copies that are still being restored, or do not answer.' }),
+  ),
   state: Type.String({
     enum: Object.keys(states),
     description: Object.entries(states)
