@@ -33,11 +33,12 @@ export async function processed(
   const totals = new Map<string, number>();
   const wait = {
     signal: AbortSignal.any([signal, done.signal]),
-    onLag({ topic }: PartitionOffset, left: number): void {
+    onLag(behind: readonly PartitionOffset[], left: number): void {
+      const { topic } = behind[0] as PartitionOffset;
       const total = Math.max(totals.get(topic) ?? 0, left);
       totals.set(topic, total);
       onProgress({ activity: 'processing', subject: topic, done: total - left, total, unit: 'records' });
-      runtime.hurry();
+      runtime.hurry(behind);
     },
   };
   const globals = [...runtime.globals.copies.values()];

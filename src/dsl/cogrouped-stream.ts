@@ -20,7 +20,7 @@ type Start<A, C extends AnyCodecs> = { readonly initial: () => A } & CodecOption
 
 export interface WindowedCogroup<K, A, C extends AnyCodecs, Kind> {
   aggregate<Name extends string = never>(
-    options: WindowedOptions<Name> & Start<A, C> & MergeOption<K, A, Kind>,
+    options: WindowedOptions<Name, K, A> & Start<A, C> & MergeOption<K, A, Kind>,
   ): Aggregated<Windowed<K>, A, C, Name>;
 }
 
@@ -44,7 +44,7 @@ export class CogroupedStream<K, A, in C extends AnyCodecs = Codecs> {
   }
 
   aggregate<Name extends string = never>(
-    options: StoreOptions<Name> & Start<A, C> & ExpiryOption<K, A>,
+    options: StoreOptions<Name, K, A> & Start<A, C> & ExpiryOption<K, A>,
   ): Aggregated<K, A, C, Name> {
     return this.#aggregate(options, 'stream');
   }

@@ -23,7 +23,7 @@ export class GroupedStream<K, V, in C extends AnyCodecs = Codecs> {
   }
 
   count<Name extends string = never>(
-    options: StoreOptions<Name> & ExpiryOption<K, number>,
+    options: StoreOptions<Name, K, number> & ExpiryOption<K, number>,
   ): Aggregated<K, number, C, Name> {
     return new Table(this.#aggregator.count(options));
   }
@@ -31,13 +31,15 @@ export class GroupedStream<K, V, in C extends AnyCodecs = Codecs> {
   /** A key's first value starts its aggregate. */
   reduce<Name extends string = never>(
     add: Fold<K, NonNullable<V>, NonNullable<V>>,
-    options: StoreOptions<Name> & CodecOption<'value', V, C> & ExpiryOption<K, NonNullable<V>>,
+    options: StoreOptions<Name, K, V> & CodecOption<'value', V, C> & ExpiryOption<K, NonNullable<V>>,
   ): Aggregated<K, NonNullable<V>, C, Name> {
     return new Table(this.#aggregator.reduce(add, undefined, options));
   }
 
   aggregate<A = never, I = never, Name extends string = never>(
-    options: StoreOptions<Name> & Aggregation<K, NonNullable<V>, A, I, C> & ExpiryOption<K, NonNullable<Or<A, I>>>,
+    options: StoreOptions<Name, K, Or<A, I>> &
+      Aggregation<K, NonNullable<V>, A, I, C> &
+      ExpiryOption<K, NonNullable<Or<A, I>>>,
   ): Aggregated<K, NonNullable<Or<A, I>>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }

@@ -29,20 +29,20 @@ export class GroupedTable<K, V, in C extends AnyCodecs = Codecs> {
     this.#aggregator = new Aggregator([{ ...group(changes, { ...given, key, value }, where), value: row }], 'table');
   }
 
-  count<Name extends string = never>(options: StoreOptions<Name>): Aggregated<K, number, C, Name> {
+  count<Name extends string = never>(options: StoreOptions<Name, K, number>): Aggregated<K, number, C, Name> {
     return new Table(this.#aggregator.count(options));
   }
 
   reduce<Name extends string = never>(
     add: Fold<K, V, V>,
     subtract: Fold<K, V, V>,
-    options: StoreOptions<Name> & { readonly value?: CodecFor<V> },
+    options: StoreOptions<Name, K, V> & { readonly value?: CodecFor<V> },
   ): Aggregated<K, V, C, Name> {
     return new Table(this.#aggregator.reduce(add, subtract, options));
   }
 
   aggregate<A = never, I = never, Name extends string = never>(
-    options: StoreOptions<Name> & Aggregation<K, V, A, I, C> & Subtraction<K, V, NoInfer<Or<A, I>>>,
+    options: StoreOptions<Name, K, Or<A, I>> & Aggregation<K, V, A, I, C> & Subtraction<K, V, NoInfer<Or<A, I>>>,
   ): Aggregated<K, NonNullable<Or<A, I>>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }

@@ -7,7 +7,7 @@ import { type StoreSpec, type TimeBase, windowed } from '../plan/stores.ts';
 import { checkCallback, checkChoice, checkCodec, checkOptions, checkPositiveSpan } from './checks.ts';
 import type { Flow, GivenCodecs, Graph } from './flow.ts';
 import { type Declaration, declared } from './global-table.ts';
-import { stateName, storeSpec, timeBases, versionOptions } from './stores.ts';
+import { contentOptions, stateName, storeSpec, timeBases } from './stores.ts';
 import type { Contract, NotAsync, VersionOptions } from './types.ts';
 
 /**
@@ -71,7 +71,7 @@ export function declareStore(
   const own = { keyValueStore: [], windowStore: ['size', 'retention'], sessionStore: ['retention'] }[kind];
   const given: GivenProcessorStore = checkOptions(
     options,
-    ['key', 'value', 'expose', ...versionOptions, ...own],
+    ['key', 'value', 'expose', ...contentOptions, ...own],
     where,
   );
   const [key, value] = (['key', 'value'] as const).map((part) =>

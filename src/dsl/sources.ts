@@ -1,4 +1,5 @@
 import type { Duration } from '../model/duration.ts';
+import { type Partitioner, partitioners } from '../model/partitioner.ts';
 import { checkName, invalidApp } from '../plan/names.ts';
 import type { Callback } from '../plan/nodes.ts';
 import type { ErrorPolicy, SourcePlan } from '../plan/plan.ts';
@@ -10,6 +11,8 @@ export interface SourceOptions<K, V> {
   readonly timestamp?: (value: V, key: K) => number;
   /** Creates the topic if it is missing; one that exists keeps its count. */
   readonly partitions?: number;
+  /** How its producers place keys. Records that lie elsewhere still count, after a detour. The default is murmur2. */
+  readonly partitioner?: Partitioner;
   /** Accept writes over HTTP. On by default on the embedded log, off on Kafka. */
   readonly writable?: boolean;
   /** Where to begin the first time: a time is a Date, epoch milliseconds or ISO 8601 text. */
@@ -20,7 +23,17 @@ export interface SourceOptions<K, V> {
   readonly maxFuture?: Duration;
 }
 
-export const sourceOptions = ['key', 'value', 'timestamp', 'partitions', 'writable', 'startAt', 'onError', 'maxFuture'];
+export const sourceOptions = [
+  'key',
+  'value',
+  'timestamp',
+  'partitions',
+  'partitioner',
+  'writable',
+  'startAt',
+  'onError',
+  'maxFuture',
+];
 export const errorPolicies: readonly ErrorPolicy[] = ['dead-letter', 'stop'];
 
 export type GivenSource = GivenCodecs & SourceOptions<never, never>;
@@ -42,6 +55,7 @@ export function sourceOf(graph: Graph, kind: SourcePlan['kind'], topic: string, 
     value,
     timestamp: given.timestamp && checkCallback<Callback<number>>(given.timestamp, `timestamp of ${where}`),
     partitions: checkCount(given.partitions, `partitions of ${where}`),
+    partitioner: checkChoice(given.partitioner, partitioners, `partitioner of ${where}`),
     writable: checkChoice(given.writable, [true, false], `writable of ${where}`),
     startAt: startOf(given.startAt ?? 'earliest', where),
     onError: checkChoice(given.onError, errorPolicies, `onError of ${where}`) ?? 'dead-letter',

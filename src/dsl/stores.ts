@@ -15,6 +15,7 @@ import {
   checkSpan,
 } from './checks.ts';
 import type { Flow, GivenCodecs } from './flow.ts';
+import { indexesOf } from './indexes.ts';
 import type { VersionOptions } from './types.ts';
 
 /** A row expires a fixed time `after` its last update, or `at` a time of its own; null is never. */
@@ -39,10 +40,12 @@ export interface GivenStore extends VersionOptions {
   readonly expose?: boolean | undefined;
   readonly expiry?: RowExpiry<unknown, unknown> | undefined;
   readonly history?: Duration | undefined;
+  readonly indexes?: unknown;
 }
 
-export const versionOptions = ['version', 'migrate'];
-export const storeOptions = ['store', 'name', 'expose', ...versionOptions];
+/** What every store with a changelog takes. */
+export const contentOptions = ['version', 'migrate', 'indexes'];
+export const storeOptions = ['store', 'name', 'expose', ...contentOptions];
 export const timeBases: readonly TimeBase[] = ['event-time', 'wall-clock'];
 
 export function storeName({ store, name }: GivenStore, where: string): string {
@@ -60,7 +63,17 @@ export function stateName(name: string | undefined, where: string): string {
 export function storeSpec(given: GivenStore, key: AnyCodec, value: AnyCodec, where: string): StoreSpec {
   const name = storeName(given, where);
   const expose = checkChoice(given.expose, [true, false], `expose of ${where}`) ?? given.store !== undefined;
-  const spec: StoreSpec = { name, kind: 'key-value', key, rowKey: key, value, expose, ...versionOf(given, where) };
+  const indexes = indexesOf(given.indexes ?? {}, name, where);
+  const spec: StoreSpec = {
+    name,
+    kind: 'key-value',
+    key,
+    rowKey: key,
+    value,
+    expose,
+    indexes,
+    ...versionOf(given, where),
+  };
   if (given.history !== undefined) {
     if (given.expiry !== undefined) throw invalidApp(`${where} has both history and expiry; keep one`);
     if (spec.migrate !== undefined)
@@ -87,7 +100,8 @@ export function derivedStores(
 ): [StoreSpec] | undefined {
   if (given.store === undefined && given.name === undefined) {
     if (given.expose) throw invalidApp(`${where} has no store to expose; pass { store }`);
-    if (given.version ?? given.migrate) throw invalidApp(`${where} has no store to migrate; pass { store }`);
+    const option = contentOptions.find((name) => given[name as keyof GivenStore] !== undefined);
+    if (option) throw invalidApp(`${where} has ${option}, but no store; pass { store }`);
     return undefined;
   }
   const { key, windows } = nearestRowsOf(from.node);

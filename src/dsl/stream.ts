@@ -178,7 +178,10 @@ export class Stream<out K, out V, in C extends AnyCodecs = Codecs, in Entries ex
 
   /** The latest value of each key, where null deletes. */
   toTable<Name extends string = never>(
-    options: StoreOptions<Name> & BothCodecs<K, V, C> & ExpiryOption<NonNullable<K>, NonNullable<V>> & HistoryOption,
+    options: StoreOptions<Name, NonNullable<K>, V> &
+      BothCodecs<K, V, C> &
+      ExpiryOption<NonNullable<K>, NonNullable<V>> &
+      HistoryOption,
   ): Table<NonNullable<K>, NonNullable<V>, Both<C>, KeyedStoreNamed<Name, NonNullable<K>, NonNullable<V>>>;
   toTable(options: object): unknown {
     return new Table(

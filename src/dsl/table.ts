@@ -31,10 +31,10 @@ import type {
 } from './types.ts';
 import type { IdleCloseOption } from './windows.ts';
 
-type Stored<V, C extends AnyCodecs, Name extends string> = StoreOptions<Name> & CodecOption<'value', V, C>;
+type Stored<K, V, C extends AnyCodecs, Name extends string> = StoreOptions<Name, K, V> & CodecOption<'value', V, C>;
 /** A derived table needs no store. With one, it can be queried, and is computed once and not at each lookup. */
-type MaybeStored<Written, C extends AnyCodecs, Name extends string> = NewCodec<'value', Written, C> &
-  (StoreOptions<Name> | { readonly store?: undefined; readonly name?: undefined });
+type MaybeStored<K, Written, C extends AnyCodecs, Name extends string> = NewCodec<'value', Written, C> &
+  (StoreOptions<Name, K, Written> | { readonly store?: undefined; readonly name?: undefined });
 type Unwritten<K, V, C extends AnyCodecs> = Table<K, NonNullable<V>, Keeping<C, 'key'>>;
 type Derived<K, V, C extends AnyCodecs, Name extends string> = Aggregated<K, NonNullable<V>, C, Name>;
 type AnyTable<K, V> = { readonly rows: { readonly key: K; readonly value: V } };
@@ -62,14 +62,14 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   /** A row that no longer passes is deleted downstream. */
   filter<Name extends string = never>(
     keep: (value: V, key: K) => boolean,
-    options?: Stored<V, C, Name>,
+    options?: Stored<K, V, C, Name>,
   ): Table<K, V, C, StoreNamed<Name, K, V>> {
     return new Table(this.#step('table-filter', 'filter()', keep, options));
   }
 
   filterNot<Name extends string = never>(
     drop: (value: V, key: K) => boolean,
-    options?: Stored<V, C, Name>,
+    options?: Stored<K, V, C, Name>,
   ): Table<K, V, C, StoreNamed<Name, K, V>> {
     return new Table(this.#step('table-filter-not', 'filterNot()', drop, options));
   }
@@ -78,7 +78,7 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   mapValues<V2>(mapper: (value: V, key: K) => Sync<V2>): Unwritten<K, V2, C>;
   mapValues<Written = C['value'], Name extends string = never>(
     mapper: (value: V, key: K) => Fitting<Written> | null | undefined,
-    options: MaybeStored<Written, C, Name>,
+    options: MaybeStored<K, Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   mapValues(mapper: unknown, options?: object): unknown {
     return new Table(this.#step('table-map-values', 'mapValues()', mapper, options));
@@ -111,14 +111,14 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   join<R, Written = C['value'], Name extends string = never>(
     other: Rows<K, R>,
     joiner: Joiner<K, V, R, Fitting<Written> | null>,
-    options: MaybeStored<Written, C, Name>,
+    options: MaybeStored<K, Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   /** On a foreign key: each row meets the other table's row that it refers to. */
   join<RK, R, Written = C['value'], Name extends string = never>(
     other: AnyTable<RK, R>,
     foreignKey: (value: V, key: K) => Fitting<RK> | null | undefined,
     joiner: Joiner<K, V, R, Fitting<Written> | null>,
-    options: StoreOptions<Name> & NewCodec<'value', Written, C>,
+    options: StoreOptions<Name, K, Written> & NewCodec<'value', Written, C>,
   ): Derived<K, Written, C, Name>;
   join(other: unknown, ...rest: unknown[]): unknown {
     return this.#join('inner', other, rest);
@@ -128,14 +128,14 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   leftJoin<R, Written = C['value'], Name extends string = never>(
     other: Rows<K, R>,
     joiner: Joiner<K, V, R | null, Fitting<Written> | null>,
-    options: MaybeStored<Written, C, Name>,
+    options: MaybeStored<K, Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   /** On a foreign key: each row meets the other table's row that it refers to. */
   leftJoin<RK, R, Written = C['value'], Name extends string = never>(
     other: AnyTable<RK, R>,
     foreignKey: (value: V, key: K) => Fitting<RK> | null | undefined,
     joiner: Joiner<K, V, R | null, Fitting<Written> | null>,
-    options: StoreOptions<Name> & NewCodec<'value', Written, C>,
+    options: StoreOptions<Name, K, Written> & NewCodec<'value', Written, C>,
   ): Derived<K, Written, C, Name>;
   leftJoin(other: unknown, ...rest: unknown[]): unknown {
     return this.#join('left', other, rest);
@@ -145,7 +145,7 @@ export class Table<out K, out V, in C extends AnyCodecs = Codecs, in Entries ext
   outerJoin<R, Written = C['value'], Name extends string = never>(
     other: AnyTable<K, R>,
     joiner: Joiner<K, V | null, R | null, Fitting<Written> | null>,
-    options: MaybeStored<Written, C, Name>,
+    options: MaybeStored<K, Written, C, Name>,
   ): Derived<K, Written, C, Name>;
   outerJoin(other: unknown, ...rest: unknown[]): unknown {
     return this.#join('outer', other, rest);

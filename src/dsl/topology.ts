@@ -7,9 +7,10 @@ import type { ErrorPolicy, Plan } from '../plan/plan.ts';
 import { checkChoice, checkCodec, checkOptions, checkPositiveSpan } from './checks.ts';
 import type { Graph } from './flow.ts';
 import { GlobalTable } from './global-table.ts';
+import type { IndexOption } from './indexes.ts';
 import { declareStore, ProcessorStore } from './processor.ts';
 import { addSource, errorPolicies, type GivenSource, type SourceOptions, sourceOf, sourceOptions } from './sources.ts';
-import { type ExpiryOption, type GivenStore, type HistoryOption, storeSpec, versionOptions } from './stores.ts';
+import { contentOptions, type ExpiryOption, type GivenStore, type HistoryOption, storeSpec } from './stores.ts';
 import { Stream } from './stream.ts';
 import { addMerge, addTable } from './stream-steps.ts';
 import { Table } from './table.ts';
@@ -38,17 +39,19 @@ export interface TopologyOptions<K, V> {
 
 type SourceCodecs<K, V, C extends AnyCodecs> = NewCodec<'key', K, C> & NewCodec<'value', V, C>;
 
-type TableSource<K, V, Name> = SourceOptions<NoInfer<K>, NoInfer<NonNullable<V>>> & {
-  /** Makes the table queryable under this name. Without it, the store is named after the topic and not exposed. */
-  readonly store?: Name;
-  readonly expose?: boolean;
-};
+type TableSource<K, V, Name> = SourceOptions<NoInfer<K>, NoInfer<NonNullable<V>>> &
+  IndexOption<NonNullable<K>, V> & {
+    /** Makes the table queryable under this name. Without it, the store is named after the topic and not exposed. */
+    readonly store?: Name;
+    readonly expose?: boolean;
+  };
 
 type TableEntries<Topic extends string, K, V, Name extends string> =
   TopicEntry<Topic, NonNullable<K>, V | null> | KeyedStoreNamed<Name, NonNullable<K>, NonNullable<V>>;
 
 type StoreDeclaration<K, V, C extends AnyCodecs> = SourceCodecs<K, V, C> &
-  VersionOptions & { readonly expose?: boolean };
+  VersionOptions<V> &
+  IndexOption<K, V> & { readonly expose?: boolean };
 
 const compileAs = Symbol('compileAs');
 
@@ -98,13 +101,13 @@ export class Topology<in C extends AnyCodecs = Codecs<never>, in Entries extends
         TableSource<K, V, Name> &
         ExpiryOption<NonNullable<K>, NonNullable<V>> &
         HistoryOption &
-        VersionOptions
+        VersionOptions<V>
     >
   ): Table<NonNullable<K>, NonNullable<V>, Knowing<C, 'key' | 'value'>, TableEntries<Topic, K, V, Name>>;
   table(topic: string, options?: object): unknown {
     const given: GivenSource & GivenStore = checkOptions(
       options,
-      [...sourceOptions, 'store', 'expose', 'expiry', 'history', ...versionOptions],
+      [...sourceOptions, 'store', 'expose', 'expiry', 'history', ...contentOptions],
       'table()',
     );
     return new Table(
@@ -121,7 +124,7 @@ export class Topology<in C extends AnyCodecs = Codecs<never>, in Entries extends
     const graph = this.#graph;
     const given: GivenSource & GivenStore = checkOptions(
       options,
-      [...sourceOptions, 'store', 'expose'],
+      [...sourceOptions, 'store', 'expose', 'indexes'],
       'globalTable()',
     );
     const source = sourceOf(graph, 'global-table', topic, given);

@@ -1,6 +1,7 @@
 import type { AnyCodec, Codec } from '../model/codec.ts';
 import type { Payload } from '../model/payload.ts';
 import type { Windowed } from '../model/window.ts';
+import type { IndexOption } from './indexes.ts';
 import type { Table } from './table.ts';
 
 /** What the types know of a chain: the parts whose codec is still `Known`, and what its default codecs write. */
@@ -79,17 +80,18 @@ export interface Keyed<K> {
 export type Rows<K, V> = { readonly rows: Keyed<K> & { readonly value: V } };
 
 /** `store` names a store that can be queried; `name` one that is the operator's own. */
-export type StoreOptions<Name extends string> = VersionOptions &
+export type StoreOptions<Name extends string, K, V> = VersionOptions<V> &
+  IndexOption<[K] extends [Windowed<infer Inner>] ? Inner : K, V> &
   (
     | { readonly store: Name; readonly name?: undefined; readonly expose?: boolean }
     | { readonly store?: undefined; readonly name: string; readonly expose?: undefined }
   );
 
-export interface VersionOptions {
+export interface VersionOptions<V = unknown> {
   /** Raise it, from 1, when the values that are stored already no longer fit the app. */
   readonly version?: number;
   /** Gives the current form of a value that was written under an earlier version. The store's codec checks it. */
-  migrate?(old: unknown, version: number): unknown;
+  migrate?(old: unknown, version: number): Fitting<V>;
 }
 
 /** The entries of a contract: what `typed` passes on to handles and clients. */

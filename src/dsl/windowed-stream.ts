@@ -5,7 +5,7 @@ import { Table } from './table.ts';
 import type { Aggregated, Aggregation, AnyCodecs, CodecOption, Codecs, Fold, Or, StoreOptions } from './types.ts';
 import type { Windows } from './windows.ts';
 
-export type WindowedOptions<Name extends string> = StoreOptions<Name> & {
+export type WindowedOptions<Name extends string, K, V> = StoreOptions<Name, Windowed<K>, V> & {
   /** How far behind the latest window the store keeps others. The default is a day longer than a window is open. */
   readonly retention?: Duration;
   /** `'close'` emits each window once, when it closes. The store shows every update either way. */
@@ -29,19 +29,21 @@ export class WindowedStream<K, V, in C extends AnyCodecs = Codecs, Kind extends 
     this.#aggregator = aggregator;
   }
 
-  count<Name extends string = never>(options: WindowedOptions<Name>): Aggregated<Windowed<K>, number, C, Name> {
+  count<Name extends string = never>(
+    options: WindowedOptions<Name, K, number>,
+  ): Aggregated<Windowed<K>, number, C, Name> {
     return new Table(this.#aggregator.count(options));
   }
 
   reduce<Name extends string = never>(
     add: Fold<K, V, NonNullable<V>>,
-    options: WindowedOptions<Name> & CodecOption<'value', V, C>,
+    options: WindowedOptions<Name, K, V> & CodecOption<'value', V, C>,
   ): Aggregated<Windowed<K>, NonNullable<V>, C, Name> {
     return new Table(this.#aggregator.reduce(add, undefined, options));
   }
 
   aggregate<A = never, I = never, Name extends string = never>(
-    options: WindowedOptions<Name> & Aggregation<K, V, A, I, C> & MergeOption<K, Or<A, I>, Kind>,
+    options: WindowedOptions<Name, K, Or<A, I>> & Aggregation<K, V, A, I, C> & MergeOption<K, Or<A, I>, Kind>,
   ): Aggregated<Windowed<K>, NonNullable<Or<A, I>>, C, Name> {
     return new Table(this.#aggregator.aggregate(options));
   }

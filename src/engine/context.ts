@@ -40,6 +40,8 @@ export class Context {
   readonly stores: ReadonlyMap<StorePlan, OpenStore<unknown>>;
   readonly inputs: Input[] = [];
   readonly chores: Chore[] = [];
+  /** These take turns with the input, and no wait for a record waits for them. */
+  readonly backgroundChores: Chore[] = [];
   readonly saveables: Saveable[];
   /** The task takes no input while one of these says that it is full. */
   readonly gates: (() => boolean)[] = [];

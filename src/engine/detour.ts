@@ -15,7 +15,7 @@ export function sendHome(input: Input, record: LogRecord, { outbox, setup: { par
   if (detour === undefined || record.key === null || input.key === null) return false;
   const target = outbox.topic(detour);
   if (target.partitions === 1) return false;
-  const home = homeOf(codec, input.key, target.partitions, codec.canonical ? record.key : undefined);
+  const home = homeOf(input.plan, input.key, target.partitions, codec.canonical ? record.key : undefined);
   if (home === partition) return false;
   const origin = { key: originHeader, value: bytesOf(`${topic}:${partition}:${record.offset}`) };
   target.append(home, record.key, record.value, input.timestamp, [...record.headers, origin]);

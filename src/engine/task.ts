@@ -4,6 +4,7 @@ import type { StillwellError } from '../model/errors.ts';
 import { type LogRecord, noHeaders, type Row } from '../model/record.ts';
 import type { EffectNode } from '../plan/nodes.ts';
 import type { ErrorPolicy, StorePlan } from '../plan/plan.ts';
+import { rowsRegister } from '../plan/stores.ts';
 import type { OpenStore } from '../state/open-store.ts';
 import type { Entry } from '../state/row-source.ts';
 import { type Checkpoint, unfinishedRegister } from './checkpoint.ts';
@@ -17,6 +18,7 @@ import { Savepoints } from './savepoints.ts';
 import type { Counts } from './tally.ts';
 import { sendMarks } from './time/send-marks.ts';
 import { type Ends, upstreamsOf } from './time/upstreams.ts';
+import { trackStores } from './track-stores.ts';
 import { versionHeaders } from './value-version.ts';
 import { wire } from './wiring.ts';
 
@@ -49,6 +51,7 @@ export class Task {
     for (const plan of setup.subtopology.inputs)
       context.inputs.push(new Input(plan, context, receivers.get(plan.node) as Emit));
     sendMarks(context);
+    trackStores(context);
     this.#context = context;
     this.#savepoints = new Savepoints(context);
     this.inputs = context.inputs;
@@ -58,7 +61,8 @@ export class Task {
   /** An estimate of the memory that sealing would let go of. */
   get openBytes(): number {
     let bytes = this.#context.outbox.bytes;
-    for (const store of this.stores.values()) bytes += store.openBytes;
+    // An index writes a row's list and two entries, but only when it is sealed.
+    for (const store of this.stores.values()) bytes += store.openBytes * (1 + 3 * store.observers.length);
     for (const { queue } of this.inputs) bytes += queue.retainedBytes;
     return bytes;
   }
@@ -108,9 +112,11 @@ export class Task {
     for (; count < stepsMax && this.stopped === undefined && this.neededTopic === undefined; count++) {
       const input = this.#oldest();
       const chore = context.chores.find(isDue);
-      if (chore !== undefined) this.#stepChore(chore);
-      else if (input === undefined || context.gates.some(isClosed)) break;
-      else this.#stepRecord(input, input.record as LogRecord);
+      const isOpen = chore === undefined && input !== undefined && !context.gates.some(isClosed);
+      const next = chore ?? (isOpen && count % 2 === 0 ? undefined : context.backgroundChores.find(isDue));
+      if (next !== undefined) this.#stepChore(next);
+      else if (isOpen) this.#stepRecord(input, input.record as LogRecord);
+      else break;
     }
     return count;
   }
@@ -119,7 +125,7 @@ export class Task {
     const { outbox, registers, tally, chores, setup } = this.#context;
     this.#savepoints.trySave();
     const rows = new Map<string, Entry<Row>[]>();
-    for (const [{ name, rowKey, changelog, version }, store] of this.stores) {
+    for (const [{ name, kind, rowKey, changelog, version }, store] of this.stores) {
       const changed = store.seal();
       const topic = outbox.topic(changelog);
       const headers = versionHeaders(version);
@@ -127,6 +133,7 @@ export class Task {
         topic.append(setup.partition, rowKey.encodeKey(rowKey.order.decode(storeKey)), value, timestamp, headers);
       }
       rows.set(name, changed);
+      if (kind !== 'internal') registers.fix(rowsRegister(name), store.rowCount);
     }
     const offsets = new Map(this.inputs.map(({ plan, queue }) => [plan.topic, queue.offset]));
     this.#sealedOffsets = offsets;

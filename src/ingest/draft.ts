@@ -53,10 +53,10 @@ export class Draft {
     }));
   }
 
-  #partitionOf({ key, partition, partitionKey }: EncodedRecord): number {
+  #partitionOf({ key, partition, partitionKey, partitioner }: EncodedRecord): number {
     const { partitions } = this.#topic;
     if (partition === undefined)
-      return key === null ? this.#turn++ % partitions : partitionFor(partitionKey ?? key, partitions);
+      return key === null ? this.#turn++ % partitions : partitionFor(partitionKey ?? key, partitions, partitioner);
     if (Number.isInteger(partition) && partition >= 0 && partition < partitions) return partition;
     throw new Refusal(['partition'], `must be an integer from 0 to ${partitions - 1}`);
   }

@@ -15,6 +15,7 @@ export interface EncodedRecord {
   readonly partition: number | undefined;
   /** What picks its partition, where that is not the whole key. */
   readonly partitionKey?: Payload | undefined;
+  readonly partitioner?: SourcePlan['partitioner'];
   readonly headers: readonly Header[];
 }
 
@@ -34,6 +35,7 @@ export function encodeRecord(source: SourcePlan, record: NewRecord, nowMs: numbe
     timestamp: checkOwnTime(timestamp),
     partition,
     partitionKey: key === null ? undefined : source.key.partitionKey?.(key),
+    partitioner: source.partitioner,
     headers: headers === undefined ? noHeaders : encodeHeaders(headers),
   };
   // Last, because a callback may change its arguments. A tombstone keeps the record's own time.

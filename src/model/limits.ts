@@ -48,6 +48,8 @@ export const limits = {
   windowsPerRecordMax: 10_000,
   /** The topics that `to()` may choose by record, on one partition. */
   chosenTopicsMax: 1000,
+  /** The keys that one index may give one row. */
+  indexEntriesMax: 1000,
   lookupKeysMax: 10_000,
   scanRowsDefault: 100,
   scanRowsMax: 10_000,

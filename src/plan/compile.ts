@@ -1,6 +1,9 @@
 import { codec } from '../model/codecs/index.ts';
+import type { Partitioner } from '../model/partitioner.ts';
+import { causesOf } from './causes.ts';
 import { checkLateTopics, checkSchedules, checkTopics } from './conflicts.ts';
 import { ancestorsOf, connected, timeFeedersOf } from './graph.ts';
+import { partitionersOf } from './homes.ts';
 import { checkName, internalTopic, invalidApp } from './names.ts';
 import type { Node } from './nodes.ts';
 import type { GlobalPlan, InputPlan, Plan, StorePlan, Subtopology } from './plan.ts';
@@ -18,17 +21,28 @@ export function compile({ nodes, ...draft }: Draft): Plan {
   const globals = draft.globals.map(
     ({ source, store }): GlobalPlan => ({
       source,
-      store: { version: 1, ...store, partitioner: 'murmur2', changelog: source.topic, inputs: [] },
+      store: {
+        version: 1,
+        ...store,
+        partitioner: source.partitioner ?? 'murmur2',
+        changelog: source.topic,
+        inputs: [],
+      },
     }),
   );
+  const parts = connected(nodes);
+  const keyed = ancestorsOf(nodes.filter((node) => node.stores?.length || node.kind === 'lookup-join'));
+  const partitioners = partitionersOf(parts, keyed);
   const sources = [
-    ...nodes.flatMap((node) => (node.kind === 'source' ? [node.source] : [])),
+    ...nodes.flatMap((node) =>
+      node.kind === 'source' ? [{ ...node.source, partitioner: partitioners.get(node) }] : [],
+    ),
     ...globals.map(({ source }) => source),
   ];
   if (sources.length === 0) throw invalidApp(`app ${appId} reads nothing; give it a stream() or a table()`);
 
-  const inputs = inputsOf(appId, nodes);
-  const subtopologies = connected(nodes).map((part): Subtopology => {
+  const inputs = inputsOf(appId, nodes, keyed, partitioners);
+  const subtopologies = parts.map((part): Subtopology => {
     const own = inputs.filter(({ node }) => part.includes(node));
     const [name = ''] = own.flatMap(({ topic, role }) => (role === 'detour' ? [] : [topic])).sort();
     return { name, nodes: part, inputs: own, stores: storesOf(appId, part, own) };
@@ -40,6 +54,7 @@ export function compile({ nodes, ...draft }: Draft): Plan {
     sources: new Map(sources.map((source) => [source.topic, source])),
     stores: new Map(stores.map((store) => [store.name, store])),
     inputs: new Map(inputs.map((input) => [input.topic, input])),
+    causes: causesOf(inputs, nodes),
     subtopologies,
     globals,
     sinks: [...new Set(sinks)],
@@ -56,8 +71,12 @@ export function compile({ nodes, ...draft }: Draft): Plan {
   return plan;
 }
 
-function inputsOf(appId: string, nodes: readonly Node[]): InputPlan[] {
-  const keyed = ancestorsOf(nodes.filter((node) => node.stores?.length || node.kind === 'lookup-join'));
+function inputsOf(
+  appId: string,
+  nodes: readonly Node[],
+  keyed: ReadonlySet<Node>,
+  partitioners: ReadonlyMap<Node, Partitioner>,
+): InputPlan[] {
   const timed = ancestorsOf(
     nodes.filter(({ isTimed }) => isTimed),
     timeFeedersOf,
@@ -65,12 +84,13 @@ function inputsOf(appId: string, nodes: readonly Node[]): InputPlan[] {
   const inputs: InputPlan[] = [];
   for (const node of nodes) {
     const isTimed = timed.has(node);
+    const partitioner = partitioners.get(node) as Partitioner;
     const marksOf = (name: string): StoreSpec | undefined =>
       isTimed ? internalStore(`${name}-marks`, codec.json()) : undefined;
     if (node.kind === 'source') {
       const { topic, key, value, onError, partitions } = node.source;
       const detour = keyed.has(node) ? internalTopic(appId, topic, 'detour') : undefined;
-      const shared = { node, key, value, onError, partitions, isTimed };
+      const shared = { node, key, value, partitioner, onError, partitions, isTimed };
       inputs.push({ ...shared, topic, role: 'source', detour, feeders: [], marks: undefined });
       if (detour === undefined) continue;
       const marks = marksOf(`${topic}-detour`);
@@ -84,6 +104,7 @@ function inputsOf(appId: string, nodes: readonly Node[]): InputPlan[] {
         node,
         key,
         value,
+        partitioner,
         onError: feeders.some(({ onError }) => onError === 'stop') ? 'stop' : 'dead-letter',
         partitions: node.partitions,
         detour: undefined,
@@ -106,11 +127,13 @@ function storesOf(appId: string, nodes: readonly Node[], inputs: readonly InputP
     {
       ...store,
       version: store.version ?? 1,
-      partitioner: 'murmur2',
+      partitioner: written[0]?.partitioner ?? 'murmur2',
       changelog: internalTopic(appId, store.name, 'changelog'),
       inputs: written.map(({ topic }) => topic),
     },
     ...(store.aside ? planOf(store.aside, written) : []),
+    // After the store itself, whose rows write to them as they are encoded.
+    ...(store.indexes ?? []).flatMap(({ entries }) => planOf(entries, written)),
   ];
   const writersOf = (store: StoreSpec): Node[] => nodes.filter(({ stores }) => stores?.includes(store));
   return [

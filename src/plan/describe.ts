@@ -89,13 +89,25 @@ function graceText(graceMs: number): string {
   return graceMs > 0 ? `, grace ${durationText(graceMs)}` : '';
 }
 
-function describeStore({ name, kind, key, value, expose, version, windows, historyMs, expiry }: StorePlan): string {
+function describeStore({
+  name,
+  kind,
+  key,
+  value,
+  expose,
+  version,
+  indexes = [],
+  windows,
+  historyMs,
+  expiry,
+}: StorePlan): string {
   const facts = [
     `${kind}, ${key.name} to ${value.name}`,
     windows && `retention ${durationText(windows.retentionMs)}`,
     historyMs !== undefined && `history ${durationText(historyMs)}`,
     expiry && `expiry by ${expiry.by}`,
     version > 1 && `version ${version}`,
+    ...indexes.map((index) => `index ${index.name} by ${index.key.name}`),
     !expose && 'not exposed',
   ];
   return `  ${name}: ${facts.filter(Boolean).join(', ')}`;

@@ -1,4 +1,5 @@
 import type { AnyCodec } from '../model/codec.ts';
+import type { Partitioner } from '../model/partitioner.ts';
 import type { Node } from './nodes.ts';
 import type { StoreSpec } from './stores.ts';
 
@@ -12,6 +13,8 @@ export interface SourcePlan {
   readonly value: AnyCodec;
   readonly timestamp: ((value: unknown, key: unknown) => number) | undefined;
   readonly partitions: number | undefined;
+  /** As declared. In a plan's `sources`, the one that places its keys. */
+  readonly partitioner: Partitioner | undefined;
   /** Undefined leaves it to the log: on for the embedded log, off on Kafka. */
   readonly writable: boolean | undefined;
   readonly startAt: 'earliest' | 'latest' | number;
@@ -27,6 +30,7 @@ export interface InputPlan {
   readonly node: Node;
   readonly key: AnyCodec;
   readonly value: AnyCodec;
+  readonly partitioner: Partitioner;
   readonly onError: ErrorPolicy;
   /** Where a source's records go when a producer has put them on another partition than their key's. */
   readonly detour: string | undefined;
@@ -42,7 +46,7 @@ export interface InputPlan {
 
 export interface StorePlan extends StoreSpec {
   readonly version: number;
-  readonly partitioner: 'murmur2';
+  readonly partitioner: Partitioner;
   /** A global table's is its source. */
   readonly changelog: string;
   /** The inputs whose records can change it. */
@@ -72,6 +76,8 @@ export interface Plan {
   /** With the global tables' and the operators' internal ones. */
   readonly stores: ReadonlyMap<string, StorePlan>;
   readonly inputs: ReadonlyMap<string, InputPlan>;
+  /** By topic, the inputs that a wait for that topic must follow first. They form no loop. */
+  readonly causes: ReadonlyMap<string, readonly string[]>;
   readonly subtopologies: readonly Subtopology[];
   readonly globals: readonly GlobalPlan[];
   /** Those whose names are fixed. */

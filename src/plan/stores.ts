@@ -21,6 +21,15 @@ export interface Expiry {
   readonly deadline: (value: unknown, key: unknown, nowMs: number) => unknown;
 }
 
+export interface IndexSpec {
+  readonly name: string;
+  readonly key: AnyCodec;
+  readonly of: (value: unknown, key: unknown) => unknown;
+  readonly version: number;
+  /** Holds its entries. A global table has no task, and keeps them itself. */
+  readonly entries: StoreSpec;
+}
+
 export interface StoreSpec {
   readonly name: string;
   /** An `internal` store is an operator's own, and cannot be read from outside. */
@@ -34,6 +43,7 @@ export interface StoreSpec {
   /** The version of its values, which is 1 unless the app says otherwise. */
   readonly version?: number;
   readonly migrate?: (old: unknown, version: number) => unknown;
+  readonly indexes?: readonly IndexSpec[];
   readonly windows?: WindowShape;
   /** How far back a versioned store answers. Its own rows are the latest values, and `aside` has the rest. */
   readonly historyMs?: number;
@@ -52,6 +62,18 @@ export function streamTimeRegister(clock: string): string {
 /** The name of the register that counts the records that came too late for a store. */
 export function lateRegister(store: string): string {
   return `late:${store}`;
+}
+
+/** The name of the register that counts a store's rows. */
+export function rowsRegister(store: string): string {
+  return `rows:${store}`;
+}
+
+export const indexStates = { new: 0, building: 1, ready: 2 } as const;
+
+/** The name of the register that holds an index's state. An index that has changed has another, and so is new. */
+export function indexRegister(store: StoreSpec, { name, key, version }: IndexSpec): string {
+  return `index:${store.name}:${store.version ?? 1}:${name}:${version}:${key.name}`;
 }
 
 /** A version's row in a versioned store's aside. Its one field is the value, or null for a tombstone. */

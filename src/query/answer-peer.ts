@@ -14,6 +14,7 @@ export function answerPeer(runtime: Runtime, request: unknown): { answers: unkno
   }
   const answers = request.questions.map((question) => {
     if (question.kind === 'probe') return member.answerProbe(question.regroup);
+    if (question.kind === 'hurry') return runtime.hurry();
     if (question.kind === 'status') return localStatuses(runtime);
     const store = runtime.env.plan.stores.get(question.store);
     if (store === undefined || !canAnswer(store, question))

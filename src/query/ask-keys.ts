@@ -29,7 +29,7 @@ export interface Finding {
 }
 
 export function partitionOf(runtime: Runtime, store: StorePlan, key: unknown): number {
-  return homeOf(store.key, key, runtime.env.layout.storePartitions(store));
+  return homeOf(store, key, runtime.env.layout.storePartitions(store));
 }
 
 /** Checks the keys, and gives each at its home. */

@@ -58,13 +58,14 @@ const RangeQuestion = Type.Object({
 });
 
 const StatusQuestion = Type.Object({ kind: Type.Literal('status') });
+const Hurry = Type.Object({ kind: Type.Literal('hurry') });
 const Probe = Type.Object({ kind: Type.Literal('probe'), regroup: Type.Boolean() });
 
 export const addressed = Compile(Type.Object({ incarnation: Type.String() }));
 
 export const peerRequest = Compile(
   Type.Object({
-    questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, StatusQuestion, Probe])),
+    questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, StatusQuestion, Hurry, Probe])),
   }),
 );
 

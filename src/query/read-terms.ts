@@ -37,9 +37,9 @@ export async function termsOf(runtime: Runtime, store: StorePlan, options: ReadO
   const timeUp = new AbortController();
   let lagging: PartitionOffset | undefined;
   const timer = setTimeout(() => timeUp.abort(timedOut(runtime, lagging)), Math.max(timeoutMs, barrierMsMin));
-  const onLag = (behind: PartitionOffset): void => {
-    lagging = behind;
-    runtime.hurry();
+  const onLag = (behind: readonly PartitionOffset[]): void => {
+    [lagging] = behind;
+    runtime.hurry(behind);
   };
   try {
     const after: PartitionOffset[] = [];

@@ -8,15 +8,15 @@ export type Wanted = readonly PartitionOffset[] | 'now';
 
 export interface Wait {
   readonly signal: AbortSignal;
-  /** Called at each look that finds a partition behind. */
-  readonly onLag?: (behind: PartitionOffset, offsetsLeft: number) => void;
+  /** Called at each look that finds partitions behind. */
+  readonly onLag?: (behind: readonly PartitionOffset[], offsetsLeft: number) => void;
 }
 
 const pollMsMin = 2;
 const pollMsMax = 200;
 
 /**
- * Follows input through the app's internal topics. Once a task has committed past an offset, all that it made of
+ * Follows input through the app's own topics. Once a task has committed past an offset, all that it made of
  * it lies below the next topic's high watermarks; those are the next barrier. The group's offsets show any
  * task's progress, so no instance need ask another.
  */
@@ -37,7 +37,7 @@ export class Barriers {
       return (await Promise.all(topics.map((topic) => barriers.get(topic) ?? []))).flat();
     };
     const barrierOf = async (topic: string): Promise<PartitionOffset[]> => {
-      const feeders = this.#env.plan.inputs.get(topic)?.feeders ?? [];
+      const feeders = this.#env.plan.causes.get(topic) ?? [];
       const given = wanted === 'now' ? [] : wanted.filter((offset) => offset.topic === topic);
       const upstream = await barriersOf(feeders);
       if (upstream.length === 0 && wanted !== 'now') return given;
@@ -55,9 +55,9 @@ export class Barriers {
       const committed = await unlessAborted(log.committed(plan.appId, behind, false), signal);
       const gaps = behind.map(({ offset }, index) => offset - (committed[index] ?? 0));
       behind = behind.filter((_, index) => (gaps[index] as number) > 0);
-      if (behind[0] === undefined) return;
+      if (behind.length === 0) return;
       onLag?.(
-        behind[0],
+        behind,
         gaps.reduce((sum, gap) => sum + Math.max(gap, 0), 0),
       );
       await this.#published.wait(pollDelayMs(startedAt));

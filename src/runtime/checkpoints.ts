@@ -6,6 +6,7 @@ import { RecordReader } from '../log/records/record-reader.ts';
 import { textOf } from '../model/payload.ts';
 import { noHeaders, type TopicPartition } from '../model/record.ts';
 import type { InputPlan } from '../plan/plan.ts';
+import { rowsRegister } from '../plan/stores.ts';
 import type { Environment } from './environment.ts';
 import { fetchBytesMax } from './pacing.ts';
 
@@ -58,7 +59,8 @@ export class CheckpointTrail {
   readonly #inputs: readonly InputPlan[];
   readonly #partition: number;
   readonly #offsets = new Map<string, number>();
-  readonly #registers = new Map<string, number>();
+  /** Those of each input's last checkpoint, oldest first. A register that the app has dropped does not come back. */
+  readonly #registers = new Map<string, Stored['registers']>();
   #nextOffset = 0;
   tails: ReadonlyMap<string, Tail> = new Map();
 
@@ -72,7 +74,7 @@ export class CheckpointTrail {
   /** Undefined if the task has never committed. */
   get latest(): Checkpoint | undefined {
     if (this.#offsets.size === 0) return undefined;
-    return { offsets: new Map(this.#offsets), registers: new Map(this.#registers) };
+    return { offsets: new Map(this.#offsets), registers: this.#merged() };
   }
 
   /** Finds the last one. It usually lies near the end, so the search widens from there. */
@@ -112,7 +114,18 @@ export class CheckpointTrail {
     for (const { topic } of this.#inputs) {
       if (!offsets.has(topic)) offsets.set(topic, await firstOffset(this.#env, { topic, partition: this.#partition }));
     }
-    return { offsets, registers: new Map(this.#registers) };
+    const { plan, layout } = this.#env;
+    const registers = this.#merged();
+    // A store that has lost records counts its rows anew.
+    for (const { name, changelog: topic } of plan.stores.values()) {
+      if (layout.generations.has(topic) || layout.floor({ topic, partition: this.#partition }) > 0)
+        registers.delete(rowsRegister(name));
+    }
+    return { offsets, registers };
+  }
+
+  #merged(): Map<string, number> {
+    return new Map([...new Set(this.#registers.values())].flatMap((registers) => Object.entries(registers)));
   }
 
   #take(records: RecordReader): boolean {
@@ -122,9 +135,11 @@ export class CheckpointTrail {
       if (stored?.partition !== this.#partition) continue;
       const own = this.#inputs.filter(({ topic }) => Object.hasOwn(stored.offsets, topic));
       if (own.length === 0) continue;
-      for (const { topic } of own)
+      for (const { topic } of own) {
         this.#offsets.set(topic, this.#pastLoss(stored, topic, stored.offsets[topic] as number));
-      for (const [name, fact] of Object.entries(stored.registers)) this.#registers.set(name, fact);
+        this.#registers.delete(topic);
+        this.#registers.set(topic, stored.registers);
+      }
       this.tails = new Map(stored.tails.filter(([store, [from]]) => this.#isIntact(stored, store, from)));
       found = true;
     }

@@ -23,8 +23,8 @@ export class Notices {
     if (detoured > 0 && this.detoured === 0) {
       this.#logger.warn(
         { task },
-        "records arrive on other partitions than Kafka's Java producer would pick, and take a detour home; " +
-          "librdkafka's partitioner=murmur2_random avoids it",
+        'records arrive on other partitions than their keys belong to, and take a detour home; to avoid it, ' +
+          "give the source its producer's partitioner: 'murmur2' (Java, kafkajs), 'crc32' (librdkafka) or 'fnv1a' (Sarama)",
       );
     }
     this.detoured += detoured;

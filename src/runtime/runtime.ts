@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Task } from '../engine/task.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import type { TopicPartition } from '../model/record.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
 import { Barriers } from './barriers.ts';
 import { Committer, type Sealed } from './committer.ts';
@@ -9,6 +10,7 @@ import { Effects } from './effects.ts';
 import type { Environment } from './environment.ts';
 import { FirstCatchUp } from './first-catch-up.ts';
 import { Globals } from './globals.ts';
+import type { Host } from './group/host-map.ts';
 import { Member, type MemberHooks } from './group/member.ts';
 import { parseTaskId, taskId } from './group/member-data.ts';
 import { HostedTask, type TaskHooks } from './hosted-task.ts';
@@ -46,6 +48,8 @@ export class Runtime {
   readonly #closings = new Set<Promise<void>>();
   readonly #refusals = new WeakMap<HostedTask, StillwellError>();
   #fenced: Promise<unknown> = Promise.resolve();
+  /** When each other instance may be hurried again. */
+  readonly #hurried = new WeakMap<Host, number>();
   #hurryUntil = 0;
   #isStopping = false;
   #left: Promise<void> | undefined;
@@ -147,8 +151,13 @@ export class Runtime {
     return hosted.task !== undefined && this.member?.holdsLease() === true;
   }
 
-  /** Brings the next commits forward for a reader who waits. */
-  hurry(): void {
+  /** Brings the next commits forward for a reader who waits: here, and wherever these inputs are read. */
+  hurry(behind: readonly TopicPartition[] = []): void {
+    for (const host of behind.length > 0 ? (this.member?.hosts.readersOf(behind) ?? []) : []) {
+      if (host.url === this.env.url || performance.now() < (this.#hurried.get(host) ?? 0)) continue;
+      this.#hurried.set(host, performance.now() + hurryMs / 2);
+      this.env.peers.ask(host, { kind: 'hurry' }).catch(() => {});
+    }
     this.#hurryUntil = performance.now() + hurryMs;
     this.#committer.wake();
   }

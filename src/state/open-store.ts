@@ -1,6 +1,7 @@
 import type { AnyCodec, Codec, StoreKey } from '../model/codec.ts';
 import { copierFor } from '../model/copy.ts';
 import { DataError, StillwellError } from '../model/errors.ts';
+import type { Payload } from '../model/payload.ts';
 import type { Row } from '../model/record.ts';
 import { describeRefusal, keyError } from '../model/store-key.ts';
 import { overlay } from './overlay.ts';
@@ -59,6 +60,10 @@ export class OpenStore<V> {
   #sealedDeletes: Slot<V>[] = [];
   #openBatch = 1;
   #publishedBatch = 0;
+  /** Each hears of a written row as it is encoded, and may throw. */
+  readonly observers: ((key: StoreKey, value: Payload | null) => void)[] = [];
+  /** Counts the rows, as of the last savepoint, once it has been told where it starts. */
+  rowCount = 0;
   /** Estimates of the memory that all slots take, and of the part that the next batch needs. */
   cachedBytes = 0;
   openBytes = 0;
@@ -110,13 +115,18 @@ export class OpenStore<V> {
 
   /** The half of a savepoint that can fail. */
   encode(): void {
-    for (const slot of this.#touched) if (slot.written) slot.encoded = this.#rowOf(slot);
+    for (const slot of this.#touched) {
+      if (!slot.written) continue;
+      slot.encoded = this.#rowOf(slot);
+      for (const observe of this.observers) observe(slot.key, slot.encoded.value);
+    }
   }
 
   save(): void {
     for (const slot of this.#touched) {
       if (slot.encoded !== undefined) {
         this.cachedBytes += 3 * ((slot.encoded.value?.length ?? 0) - (slot.saved.value?.length ?? 0));
+        this.rowCount += Number(slot.encoded.value !== null) - Number(slot.saved.value !== null);
         slot.saved = slot.encoded;
         if (slot.batch !== this.#openBatch) this.#unsealed.push(slot);
         slot.batch = this.#openBatch;

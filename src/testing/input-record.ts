@@ -35,7 +35,7 @@ export function batchOf(record: InputRecord, source: SourcePlan, topic: TopicInf
     checkTimestamp(timestamp),
     headers ? withHeaders(noHeaders, headers) : noHeaders,
   );
-  const partition = given.partition ?? (key === null ? 0 : homeOf(source.key, key, topic.partitions));
+  const partition = given.partition ?? (key === null ? 0 : homeOf(source, key, topic.partitions));
   if (!Number.isInteger(partition) || partition < 0 || partition >= topic.partitions) {
     throw new StillwellError('BAD_REQUEST', `there is no partition ${partition}; pass { partitions } to testDriver()`);
   }

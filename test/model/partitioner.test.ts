@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { partitionFor } from '../../src/model/partitioner.ts';
 
@@ -13,4 +14,12 @@ test("keys go where Java's producer sends them, as text or as bytes", () => {
 test('a long text key is hashed whole', () => {
   const key = '€'.repeat(1000);
   expect(partitionFor(key, 1_000_003)).toBe(partitionFor(Buffer.from(key), 1_000_003));
+});
+
+test("crc32 is zlib's, and fnv1a gives the published hashes, made positive as Sarama does", () => {
+  const count = 2 ** 32;
+  expect(keys.map((key) => partitionFor(key, count, 'crc32'))).toEqual(keys.map((key) => crc32(key)));
+  expect(['', 'a', 'foobar'].map((key) => partitionFor(key, count, 'fnv1a'))).toEqual(
+    [0x811c9dc5, 0xe40c292c, 0xbf9cf968].map((hash) => count - hash),
+  );
 });

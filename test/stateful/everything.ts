@@ -15,9 +15,9 @@ export function everything({ id, topic }) {
   const three = { partitions: 3 };
   const events = app.stream(topic('events'), three);
   const others = app.stream(topic('others'), three);
-  const rows = app.table(topic('rows'), { ...three, store: 'rows' });
+  const rows = app.table(topic('rows'), { ...three, store: 'rows', partitioner: 'crc32' });
   const extras = app.table(topic('extras'), three);
-  const owners = app.table(topic('owners'), { partitions: 2 });
+  const owners = app.table(topic('owners'), { partitions: 2, partitioner: 'fnv1a' });
   const rates = app.table(topic('rates'), { ...three, store: 'rates', history: '1h' });
   const labels = app.globalTable(topic('labels'), { partitions: 5 });
 

@@ -103,7 +103,7 @@ export function modelOf(input) {
     all('rows').filter(({ value }) => value?.owner),
     ({ value }) => value.owner,
   );
-  if (new Set(input.at(-1).events.map(({ key }) => partitionFor(key, 3))).size < 3)
+  if (new Set(input.at(-1).events.map(({ key }) => partitionFor(key, 3, 'crc32'))).size < 3)
     throw new Error('a partition would stay open');
 
   const stores = {

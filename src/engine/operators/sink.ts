@@ -15,6 +15,7 @@ import { withOwnKey } from './own-key.ts';
 /** Encodes at once, so that what a callback does to a value later cannot change the output. */
 export function sink(node: SinkNode, context: Context): Emit {
   const fixed = node.topic;
+  const { sources } = context.setup.plan;
   const partitioner = node.partition && withOwnKey(node.partition as Callback, node.key);
   const nameOf = typeof fixed === 'string' ? () => fixed : topicChooser(withOwnKey(fixed, node.key), context);
   return (key, value, timestamp) => {
@@ -22,9 +23,10 @@ export function sink(node: SinkNode, context: Context): Emit {
     const topic = context.outbox.topic(name);
     const encodedKey = key === null ? null : encodeKey(node.key, key);
     const encodedValue = encodeValue(node.value, value, name);
+    const homes = { key: node.key, partitioner: sources.get(name)?.partitioner };
     const partition =
       checkPartition(partitioner?.(value, key, topic.partitions), topic.partitions) ??
-      (encodedKey === null ? topic.keylessPartition : homeOf(node.key, key, topic.partitions, encodedKey));
+      (encodedKey === null ? topic.keylessPartition : homeOf(homes, key, topic.partitions, encodedKey));
     topic.append(partition, encodedKey, encodedValue, timestamp, context.headers);
   };
 }
@@ -32,6 +34,7 @@ export function sink(node: SinkNode, context: Context): Emit {
 export function repartitionOut(node: RepartitionOutNode, context: Context): Emit {
   const name = internalTopic(context.setup.plan.appId, node.name, 'repartition');
   const topic = context.outbox.topic(name);
+  const homes = { key: node.key, partitioner: context.setup.plan.inputs.get(name)?.partitioner };
   return (key, value, timestamp) => {
     if (key === null && !node.keepsNullKeys) return;
     const encodedValue = encodeValue(node.value, value, name);
@@ -40,7 +43,7 @@ export function repartitionOut(node: RepartitionOutNode, context: Context): Emit
     const encodedKey = encodeKey(node.key, key);
     // Refused here, a long key's dead letter is the original record and not the repartitioned one.
     if (encodedKey.length > limits.keyBytesMax / 8) storeKeyOf(node.key, key);
-    const partition = homeOf(node.key, key, topic.partitions, encodedKey);
+    const partition = homeOf(homes, key, topic.partitions, encodedKey);
     topic.append(partition, encodedKey, encodedValue, timestamp, context.headers);
   };
 }

@@ -1,5 +1,6 @@
 import type { GroupDescription } from '../../log/group.ts';
-import { type AssignmentData, decodeData, type MemberData, parseTaskId } from './member-data.ts';
+import type { TopicPartition } from '../../model/record.ts';
+import { type AssignmentData, decodeData, type MemberData, parseTaskId, taskId } from './member-data.ts';
 
 export interface Host extends MemberData, AssignmentData {
   readonly id: string;
@@ -32,6 +33,16 @@ export class HostMap {
 
   copiesOf(store: string, partition: number): Readonly<Copies> {
     return this.#stores.get(store)?.[partition] ?? nowhere;
+  }
+
+  /** The members whose tasks read any of these. */
+  readersOf(inputs: readonly TopicPartition[]): Host[] {
+    return this.hosts.filter(({ shapes, active }) =>
+      inputs.some(({ topic, partition }) => {
+        const shape = shapes.find(({ topics }) => topics.some(([name]) => name === topic));
+        return shape !== undefined && active.includes(taskId(shape.name, partition));
+      }),
+    );
   }
 
   *#storesOf({ shapes }: Host, tasks: readonly string[]): Generator<Copies> {

@@ -1,4 +1,5 @@
 import { StillwellError } from '../../model/errors.ts';
+import type { Partitioner } from '../../model/partitioner.ts';
 import type { Node, Windows } from '../../plan/nodes.ts';
 import type { InputPlan, Plan, StorePlan } from '../../plan/plan.ts';
 import { type CodecShape, codecChange, mergeCodecs, shapeOfCodec } from './codec-shape.ts';
@@ -10,6 +11,7 @@ export interface Shape {
   readonly key: CodecShape;
   readonly value: CodecShape;
   readonly version: number;
+  readonly partitioner: Partitioner;
 }
 
 /** By `store NAME` or `topic NAME`. */
@@ -20,11 +22,12 @@ const records = 'records';
 
 export function shapesOf(plan: Plan): Shapes {
   const nodes = plan.subtopologies.flatMap((part) => part.nodes);
-  const shapeOf = (holds: string, { key, value }: StorePlan | InputPlan, version: number): Shape => ({
+  const shapeOf = (holds: string, { key, value, partitioner }: StorePlan | InputPlan, version: number): Shape => ({
     holds,
     key: shapeOfCodec(key),
     value: shapeOfCodec(value),
     version,
+    partitioner,
   });
   const repartitions = [...plan.inputs.values()].filter(({ role }) => role === 'repartition');
   return Object.fromEntries([
@@ -51,6 +54,10 @@ function misfitOf(stored: Shape, wanted: Shape): string | undefined {
   if (stored.holds !== wanted.holds) return `holds ${stored.holds}, and the app now wants ${wanted.holds}; ${remedy}`;
   if (wanted.version < stored.version) {
     return `is at version ${stored.version}, and the app has version ${wanted.version}; run the newer app, or ${renamed}`;
+  }
+  // One copy has all of a global table, wherever its keys lie.
+  if (stored.partitioner !== wanted.partitioner && wanted.holds !== 'global rows') {
+    return `has its keys placed by ${stored.partitioner}, and the app now declares ${wanted.partitioner}; ${remedy}`;
   }
   const ofKey = codecChange(stored.key, wanted.key, true);
   if (ofKey) return `has another key than before: ${ofKey}; ${remedy}`;
