@@ -54,5 +54,6 @@ function answerFromCopy(runtime: Runtime, store: StorePlan, question: Question):
     if (isWithheld) return unknown(stopped?.message ?? 'is still working through the input that preceded it', !stale);
   }
   const role = hosted.isOwned ? 'active' : 'standby';
-  return { kind: 'rows', runs, horizon, role, stale, position: hosted.position, servedBy: runtime.env.url };
+  const { offset } = rows;
+  return { kind: 'rows', runs, horizon, offset, role, stale, position: hosted.position, servedBy: runtime.env.url };
 }

@@ -21,6 +21,8 @@ export interface PageRequest {
   /** Where the last page ended. */
   readonly past: Mark | undefined;
   readonly limit: number;
+  /** The page ends once its values pass this size. */
+  readonly bytesMax?: number;
 }
 
 export interface MergedRow {
@@ -56,7 +58,8 @@ export function beyond(range: KeyRange, key: StoreKey, withKey = false): KeyRang
  * The first `limit` rows of a range over several partitions. Each is asked for a little more than its share, and
  * again only when it runs out, so the work follows the page's size and not that times the partitions.
  */
-export async function mergePages({ partitions, range, past, limit }: PageRequest, ask: AskRange): Promise<Merged> {
+export async function mergePages(request: PageRequest, ask: AskRange): Promise<Merged> {
+  const { partitions, range, past, limit, bytesMax: pageBytesMax = limits.scanBytesMax } = request;
   const { reverse } = range;
   const compare = (a: StoreKey, b: StoreKey): number => (a === b ? 0 : a < b === reverse ? 1 : -1);
   const sources = Array.from({ length: partitions }, (_, at): Source => {
@@ -65,7 +68,7 @@ export async function mergePages({ partitions, range, past, limit }: PageRequest
     return { partition, rows: [], reached: '', rest: past ? beyond(range, past.key, isLater) : range };
   });
   const rowsMax = Math.min(limit + 1, Math.ceil((2 * limit) / partitions) + 16);
-  const bytesMax = limits.scanBytesMax / partitions;
+  const bytesMax = pageBytesMax / partitions;
   const rows: MergedRow[] = [];
   let bytes = 0;
   let skipped = 0;
@@ -89,7 +92,7 @@ export async function mergePages({ partitions, range, past, limit }: PageRequest
     const safe = sources.flatMap((source) => source.rows.filter(isSafe));
     for (const merged of safe.sort((a, b) => compare(a.row[0], b.row[0]))) {
       const last = rows.at(-1);
-      if (last && (rows.length === limit || bytes > limits.scanBytesMax)) {
+      if (last && (rows.length === limit || bytes > pageBytesMax)) {
         return { rows, next: { key: last.row[0], partition: last.partition }, stale };
       }
       rows.push(merged);

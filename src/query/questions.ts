@@ -97,6 +97,8 @@ export interface Rows {
   readonly runs: readonly (Run | null)[];
   /** In a versioned store, the time from which all versions are known. */
   readonly horizon?: number | undefined;
+  /** How much of its changelog the copy holds. For a global table, `position` says that. */
+  readonly offset?: number;
   readonly role: Provenance['role'];
   readonly stale: boolean;
   readonly position: string;

@@ -59,7 +59,7 @@ function rowOf(store: StorePlan, { row: [storeKey, value, timestamp, closed], pa
   };
 }
 
-function rangeOf({ key, windows }: StorePlan, { from, to, prefix, reverse }: ScanRange): KeyRange {
+export function rangeOf({ key, windows }: StorePlan, { from, to, prefix, reverse }: ScanRange): KeyRange {
   const within = (bounds: ScanRange): KeyRange => rangeOfKeys(key, bounds, windows !== undefined);
   // One by one, so that the error can name it.
   for (const [name, bound] of Object.entries({ prefix, from, to })) {

@@ -60,7 +60,8 @@ export async function* readChanges(
   }
 }
 
-function rowOf(store: StorePlan, key: Uint8Array, { value, timestamp, headers }: LogRecord): Entry<Row> {
+/** A changelog's record as a row of the store's current version. */
+export function rowOf(store: StorePlan, key: Uint8Array, { value, timestamp, headers }: LogRecord): Entry<Row> {
   const version = versionIn(headers);
   if (version > store.version) throw new NewerRows(store, version);
   const kept = value && migrated(store, store.value.textual ? textOf(value) : value.slice(), version);

@@ -89,7 +89,8 @@ export class Connections {
     let left = this.#all.size;
     for (const connection of this.#all.values()) {
       const { latest } = connection;
-      const isBeingServed = latest?.req.complete && !latest.headersSent;
+      const isWatch = latest?.getHeader('content-type') === 'text/event-stream';
+      const isBeingServed = isWatch || (latest?.req.complete && !latest.headersSent);
       if (!isBeingServed || --left === 0) {
         this.#close(connection, 'too many connections are open');
         return;
