@@ -18,7 +18,7 @@ export class Broker {
   /** Whether it checks writers' epochs and members' generations. */
   fences = true;
 
-  /** `observer` hears of requests, decided transactions and the group's changes. */
+  /** `observer` hears of transactions and the group's changes. */
   constructor({ clock, dice, observer = {}, nodes = 1, latencyMs = 1, splitsBatches = false }) {
     Object.assign(this, { clock, dice, observer, nodes, latencyMs, splitsBatches });
   }

@@ -11,6 +11,8 @@ export class Link {
   sendsFrom = 0;
   hearsFrom = 0;
   tamper = () => undefined;
+  onServed = () => {};
+  onAnswered = () => {};
 
   constructor(broker, actor) {
     this.broker = broker;
@@ -95,9 +97,9 @@ export class Socket {
   }
 
   #handle({ api, request }, reply) {
-    const { broker, actor } = this.#link;
+    const { broker, actor, onServed } = this.#link;
     broker.serve(api, request, actor.name, (response) => {
-      broker.observer.onServed?.(actor, api.name, request, response);
+      onServed(api, request, response);
       reply(response);
     });
   }
@@ -114,6 +116,7 @@ export class Socket {
     this.#calls.splice(this.#calls.indexOf(call), 1);
     this.#link.broker.clock.cancel(call.timeout);
     call.resolve(responseOf(call.api, response));
+    this.#link.onAnswered(call.api, call.request);
   }
 
   #failAfter(ms) {

@@ -43,7 +43,7 @@ export const transactionApis = {
         broker.clock.after(broker.delayMs() / 2, () => {
           answers[at][1][index].push(...append(broker, name, broker.partition(topic, partition), batch), -1, 0);
           if (--left === 0) reply([answers]);
-          else broker.observer.onAppended?.(name);
+          else broker.observer.onBetween?.('appends', name);
         });
       }
     }
@@ -78,7 +78,7 @@ function append(broker, name, log, batch) {
 
   const { topic, partition, end } = log;
   log.append(producer, sequence, batch, records, broker.splitsBatches);
-  const placed = records.map(({ key, value }, at) => ({ topic, partition, offset: end + at, key, value }));
+  const placed = records.map((record, at) => ({ ...record, topic, partition, offset: end + at }));
   broker.transactions.note(name, 'records', placed);
   return [codes.NONE, end];
 }

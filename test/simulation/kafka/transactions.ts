@@ -88,7 +88,7 @@ export class Transactions {
         part.mark({ id, epoch }, commits);
         parts.delete(part);
         if (parts.size === 0) writer.state = 'ended';
-        else if (commits) observer.onMarker?.(name);
+        else if (commits) observer.onBetween?.('markers', name);
       });
     }
   }

@@ -1,0 +1,180 @@
+import { commitSteps } from './commit-steps.ts';
+import { Disk } from './disk.ts';
+
+const menu = Object.entries({
+  crashInCommit: 3,
+  stallInCommit: 3,
+  spoilRequest: 3,
+  crash: 1,
+  freeze: 2,
+  cutFromPeers: 2,
+  cutFromLog: 2,
+  cutFromAll: 1,
+  spoilRequests: 1,
+  stopLog: 1,
+  join: 2,
+  stop: 3,
+}).flatMap(([kind, weight]) => Array(weight).fill(kind));
+
+/** What can go wrong. Every fault ends by itself, by `endsAt`. */
+export class Faults {
+  #world;
+  #dice;
+  endsAt = 0;
+
+  constructor(world) {
+    this.#world = world;
+    this.#dice = world.dice.faults;
+  }
+
+  strike() {
+    const { processes, sites } = this.#world;
+    for (const site of sites) if (!site.backup || this.#dice.chance(0.3)) site.backup = site.disk.copy();
+    this[processes.length > 0 ? this.#dice.pick(menu) : 'join'](this.#dice.pick(processes));
+  }
+
+  crashInCommit(_, step = this.#dice.pick(commitSteps)) {
+    this.#world.steps.trap(step, (process) => {
+      this.#world.count(`crash ${step}`);
+      this.crash(process, ` ${step}`);
+    });
+  }
+
+  stallInCommit() {
+    const step = this.#dice.pick(commitSteps);
+    const kind = this.#dice.pick(['freeze', 'freeze', 'cutFromLog', 'cutFromAll', 'stop', 'stopLog']);
+    this.#world.steps.trap(step, (process) => {
+      this.#world.note('FAULT', `${process.name} is at the step "${step}"`);
+      this[kind](process);
+    });
+  }
+
+  spoilRequest() {
+    const step = this.#dice.pick(commitSteps.filter((name) => name.startsWith('before')));
+    const writer = this.#dice.pick(['tasks', 'tasks', 'writes']);
+    this.#world.steps.trap(step, (process) => this.#fate(process.site, `${step.slice(7)} for ${writer}`), writer);
+  }
+
+  spoilRequests({ site }) {
+    const ms = this.#dice.between(500, 3000);
+    site.flakiness = ({ name }) => (this.#dice.chance(0.1) ? this.#fate(site, name, 300) : undefined);
+    this.#after(ms, () => Object.assign(site, { flakiness: undefined }));
+  }
+
+  crash(process, when = '') {
+    this.#report('crash', `${process.name} crashes${when}`);
+    process.end();
+    // When its machine goes with it, nothing is left to refuse a connection.
+    if (this.#dice.chance(0.25)) this.cutFromPeers(process, 'all');
+    this.#restart(process.site);
+  }
+
+  stop(process) {
+    if (process.isStopping) return;
+    this.#report('graceful stop', `${process.name} is told to stop`);
+    process.stop(() => this.#restart(process.site));
+  }
+
+  join() {
+    const site = this.#dice.pick(this.#world.sites.filter(({ process }) => process === undefined));
+    if (site === undefined) return;
+    this.#report('join', `an instance is added on ${site.name}`);
+    this.#world.start(site);
+  }
+
+  freeze(process) {
+    if (process.actor.state !== 'running') return;
+    const ms = this.#span();
+    this.#report('freeze', `${process.name} is frozen for ${ms} ms`);
+    process.actor.state = 'frozen';
+    process.wasFrozen = true;
+    this.#after(ms, () => {
+      if (process.actor.state === 'frozen') this.#world.note(process.name, 'wakes');
+      this.#world.clock.thaw(process.actor, this.#dice.chance(0.5));
+    });
+  }
+
+  cutFromPeers({ site }, way = this.#dice.pick(['all', 'one', 'in', 'out']), ms = this.#span()) {
+    const { sites, network, clock } = this.#world;
+    const others = sites.filter((other) => other !== site);
+    const cut = way === 'one' ? [this.#dice.pick(others.filter(({ process }) => process)) ?? others[0]] : others;
+    const names = cut.map(({ name }) => name).join(', ');
+    this.#report('cut from peers', `${site.name} is cut from ${names} for ${ms} ms (${way})`);
+    for (const other of cut) {
+      if (way !== 'in') network.cut(site, other, clock.now + ms);
+      if (way !== 'out') network.cut(other, site, clock.now + ms);
+    }
+    this.#after(ms, () => {});
+  }
+
+  cutFromLog({ site, link }, way = this.#dice.pick(['all', 'all', 'in', 'out']), ms = this.#span()) {
+    this.#report('cut from the log', `${site.name} is cut from Kafka for ${ms} ms (${way})`);
+    const ends = { all: ['sendsFrom', 'hearsFrom'], in: ['hearsFrom'], out: ['sendsFrom'] }[way];
+    for (const end of ends) site.cut[end] = Math.max(site.cut[end], this.#world.clock.now + ms);
+    Object.assign(link, site.cut);
+    this.#after(ms, () => {});
+  }
+
+  cutFromAll(process) {
+    const ms = this.#span();
+    this.cutFromPeers(process, 'all', ms);
+    this.cutFromLog(process, 'all', ms);
+  }
+
+  stopLog() {
+    const { broker, clock } = this.#world;
+    const ms = this.#span();
+    // Not in the middle of the broker's own step.
+    clock.after(0, () => {
+      if (!broker.isUp) return;
+      this.#report('log down', `Kafka is down for ${ms} ms`);
+      broker.stop();
+      this.#after(ms, () => {
+        this.#world.note('kafka', 'is back');
+        broker.start();
+      });
+    });
+  }
+
+  #fate(site, request, lateMs = this.#span()) {
+    const [kind, fate] = this.#dice.pick([
+      ['lost request', { lost: true }],
+      ['lost reply', { replyLost: true }],
+      ['late request', { lateMs: Math.ceil(lateMs * this.#dice.pick([0.01, 0.1, 1])) }],
+      ['late reply', { replyLateMs: lateMs }],
+    ]);
+    const ms = fate.lateMs ?? fate.replyLateMs;
+    this.#report(kind, `${kind} of ${site.name}: ${request}${ms ? `, by ${ms} ms` : ''}`);
+    this.#after(ms ?? 0, () => {});
+    return fate;
+  }
+
+  #restart(site) {
+    if (this.#world.processes.length > 1 && this.#dice.chance(0.3)) return;
+    this.#after(this.#dice.chance(0.5) ? this.#dice.between(50, 500) : this.#span(), () => {
+      if (site.process !== undefined) return;
+      const stores = this.#dice.pick(['kept', 'kept', 'older', 'wiped']);
+      if (stores !== 'kept') site.disk = (stores === 'older' && site.backup?.copy()) || new Disk();
+      this.#report(`restart with ${stores} stores`, `${site.name} restarts with ${stores} stores`);
+      this.#world.start(site);
+    });
+  }
+
+  /** Around each timeout that matters: the lease, the silence, the session, and seldom a transaction's. */
+  #span() {
+    const { silenceTimeoutMs: silence, sessionTimeoutMs: session } = this.#world.settings;
+    const { chance, between, pick } = this.#dice;
+    if (chance(0.02)) return Math.round(between(12_000, 45_000));
+    return Math.round(pick([silence / 2, silence, silence * 1.5, session]) * between(0.7, 1.4));
+  }
+
+  #after(ms, run) {
+    this.endsAt = Math.max(this.endsAt, this.#world.clock.now + ms);
+    this.#world.clock.after(ms, run);
+  }
+
+  #report(kind, text) {
+    this.#world.count(kind);
+    this.#world.note('FAULT', text);
+  }
+}
