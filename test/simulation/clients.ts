@@ -11,6 +11,8 @@ export class Clients {
   #dice;
   #ids = 0;
   #reads = 0;
+  /** Of each store's last lookup. */
+  #positions = new Map();
   writes = [];
   waiting = 0;
 
@@ -49,21 +51,27 @@ export class Clients {
     const { pick, chance } = this.#dice;
     const store = pick(stores);
     const key = chance(0.15) ? undefined : pick(store.keys);
-    this.read(process, { store, key, consistency: pick(['any', 'any', 'active']), now: chance(0.02) });
+    const position = chance(0.15) ? this.#positions.get(store) : undefined;
+    this.read(process, { store, key, position, consistency: pick(['any', 'any', 'active']), now: chance(0.02) });
   }
 
   /** With no key, it scans. `now` asks for all that has been acknowledged. */
-  read(process, { store, key, after = [], now = false, consistency, timeoutMs }, done = () => {}) {
+  read(process, { store, key, after = [], position, now = false, consistency, timeoutMs }, done = () => {}) {
     const { clock, judge, plan } = this.#world;
     const options = {
-      after: now ? ['now'] : after.map(({ position }) => position),
+      after: [...after.map((write) => write.position), now && 'now', position].filter(Boolean),
       consistency,
       timeoutMs: timeoutMs ?? this.#dice.pick([0, 0, 200, 800, 800, 2000]),
     };
     const label = `read ${++this.#reads} at ${process.name}`;
     const owed = now ? this.writes.filter(({ outcome }) => outcome === 'acknowledged') : after;
-    const check = judge.begin({ label, store, key, after: owed, consistency });
-    const terms = [consistency, now && 'after now', ...after.map(({ records }) => `after write ${records[0].id}`)];
+    const check = judge.begin({ label, store, key, after: owed, position, consistency });
+    const terms = [
+      consistency,
+      now && 'after now',
+      position && 'after a read',
+      ...after.map(({ records }) => `after write ${records[0].id}`),
+    ];
     const asked = [`${store.name}/${key ?? '*'}`, ...terms.filter(Boolean), `sent ${(clock.now / 1000).toFixed(4)}`];
     const dueAt = clock.now + options.timeoutMs + overtimeMs;
     const planned = plan.stores.get(store.name);
@@ -75,6 +83,7 @@ export class Clients {
         `reads ${error ? 'refused' : role === 'standby' ? 'from a standby' : stale ? 'stale' : 'fresh'}`,
       );
       if (!error) check(answer);
+      if (answer?.from) this.#positions.set(store, answer.from.position);
       done(error, answer);
     });
   }

@@ -2,7 +2,7 @@ import { PeerGone } from '../../src/peers/peer.ts';
 
 const answerTimeoutMs = 5000;
 
-/** Carries questions between instances. A cut is silent: packets wait until it heals, and only the dead refuse. */
+/** Carries questions between instances. A cut is silent: packets wait until it heals, and only a closed port refuses. */
 export class PeerNetwork {
   #world;
   #healsAt = new Map();
@@ -29,7 +29,7 @@ export class PeerNetwork {
             settle();
           });
         this.#carry(site, target, undefined, () => {
-          if (target.process === undefined) return reply(() => reject(new PeerGone('the connection was refused')));
+          if (!target.process?.isListening) return reply(() => reject(new PeerGone('the connection was refused')));
           target.process.call(
             async (instance) => JSON.stringify(await instance.answerPeer(JSON.parse(body))),
             (error, text) => reply(() => (error ? reject(failureOf(error)) : resolve(JSON.parse(text).answers[0]))),

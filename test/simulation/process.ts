@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Instance } from '../../src/app/instance.ts';
 import { restored } from '../../src/app/readiness.ts';
 import { Writes } from '../../src/ingest/writes.ts';
 import { StillwellError } from '../../src/model/errors.ts';
+import { limits } from '../../src/model/limits.ts';
 import { Router } from '../../src/query/router.ts';
 import { budgetOf, writerIds } from '../../src/runtime/environment.ts';
 import { prepareTopics } from '../../src/runtime/layout.ts';
@@ -20,6 +22,7 @@ export class Process {
   #ending = new AbortController();
   #life = { parts: undefined, isReady: false, isLoading: false };
   #instance;
+  isListening = true;
   isStopping = false;
   wasFrozen = false;
 
@@ -41,6 +44,7 @@ export class Process {
 
   /** Runs a request in this process, and calls `done(error, result)`, which must make no promise. */
   call(request, done) {
+    if (!this.isListening) return done(died);
     const settle = (error, result) => this.#calls.delete(settle) && done(error, result);
     const run = async () => request(this.#instance);
     this.#calls.add(settle);
@@ -104,8 +108,12 @@ export class Process {
 
   async #close() {
     const { runtime, router, writes } = this.parts ?? {};
+    const { isReady } = this.#life;
     this.#life.isReady = false;
-    await this.#life.parts?.runtime.handOff?.();
+    if (isReady) await runtime.handOff();
+    this.isListening = false;
+    const endsAt = performance.now() + limits.drainMsMax;
+    while (this.#calls.size > 0 && performance.now() < endsAt) await sleep(20);
     this.#ending.abort(new StillwellError('CLOSED', 'the instance has stopped'));
     this.#life.parts = undefined;
     if (writes) await within(writes.close(), 5000, () => {});

@@ -1,4 +1,5 @@
 import { Task } from '../../src/engine/task.ts';
+import { Succession } from '../../src/runtime/group/succession.ts';
 import { HostedTask } from '../../src/runtime/hosted-task.ts';
 
 function replace(owner, name, make) {
@@ -16,7 +17,9 @@ export const sabotages = {
   },
 
   /** A task shows its rows when they are sealed, and does not wait for their commit. */
-  'early-publish'() {
+  'early-publish'({ settings }) {
+    // Rows that come without an offset are never flushed, so they must not fill the buffer.
+    settings.bufferBytes = 2 ** 28;
     const hosts = new WeakMap();
     return [
       replace(HostedTask.prototype, 'publish', (publish) => {
@@ -35,4 +38,18 @@ export const sabotages = {
       }),
     ];
   },
+
+  /** A successor does not wait for the lease of the member that it replaces. */
+  'lease-wait': () => [
+    replace(Succession.prototype, 'outlastUnknown', () => async () => {}),
+    replace(Succession.prototype, 'see', (see) => {
+      return function (group, hosts) {
+        return see.call(
+          this,
+          group,
+          hosts.map((host) => ({ ...host, leaseMs: 0 })),
+        );
+      };
+    }),
+  ],
 };

@@ -1,7 +1,6 @@
 import { Writes } from '../../src/ingest/writes.ts';
 import { silentLogger } from '../../src/model/logger.ts';
 import { prepareTopics } from '../../src/runtime/layout.ts';
-import { Runtime } from '../../src/runtime/runtime.ts';
 import { appId } from './app.ts';
 import { Clients, recordsOf } from './clients.ts';
 import { commitSteps } from './commit-steps.ts';
@@ -89,6 +88,13 @@ function startTraffic(world, clients) {
     });
   repeat(400, (process) => clients.write(process));
   repeat(120, (process) => clients.readAny(process));
+  // Only a write just after a takeover, and a read from the former owner just after that, can show it to be behind.
+  const soon = (act) => clock.after(0, () => traffic.isOver || world.processes.length === 0 || act());
+  world.onEviction = () => soon(() => clients.write(dice.clients.pick(world.processes)));
+  world.history.onNewOwner = (store, key, formerOwner) => {
+    const process = world.processes.find(({ name }) => name === formerOwner);
+    if (process) soon(() => clients.read(process, { store, key, timeoutMs: 0 }));
+  };
   return traffic;
 }
 
@@ -102,11 +108,10 @@ async function whyUnsettled({ processes, history, plan, settings }, clients, hea
   if (clients.waiting > 0) return 'a request has no answer';
   if (!history.isAllProcessed) return 'some input is not processed';
   const sites = processes.map(({ site }) => site);
-  const standbys = Runtime.prototype.handOff ? settings.standbys : 0;
   for (const process of processes) {
     for (const { name } of stores) {
       const [error, partitions] = await hear((done) => process.call((it) => it.placement(plan.stores.get(name)), done));
-      const why = error?.message ?? whyUnbalanced(partitions, sites, standbys);
+      const why = error?.message ?? whyUnbalanced(partitions, sites, settings.standbys);
       if (why) return `of ${name}, by ${process.name}'s account, ${why}`;
     }
   }

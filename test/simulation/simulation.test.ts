@@ -42,6 +42,7 @@ test(`${seeds} seeds keep every guarantee, and meet every fault`, { timeout: 600
     ...['kept', 'older', 'wiped'].map((stores) => `restart with ${stores} stores`),
     ...['lost request', 'lost reply', 'late request', 'late reply', 'freeze', 'cut from peers', 'cut from the log'],
     ...['log down', 'join', 'graceful stop', 'evictions', 'transactions aborted', 'reads fresh', 'reads stale'],
+    'reads from a standby',
   ];
   expect(wanted.filter((name) => !(totals[name] > 0))).toEqual([]);
 });
@@ -56,6 +57,7 @@ test('a seed replays exactly, and another runs differently', async () => {
 test.each([
   ['fencing', /"exactly once"/],
   ['early-publish', /"committed reads"/],
+  ['lease-wait', /"(fresh reads|no false miss)"/],
 ])('the oracle catches the sabotage %s, and its seed fails alone in the same way', async (sabotage, rule) => {
   const { failures } = await simulate('1-1000', '--sabotage', sabotage, '--bail');
   expect(failures).toEqual([expect.stringMatching(rule)]);

@@ -41,6 +41,7 @@ export class World {
   violations = [];
   counts = {};
   groupChangedAt = 0;
+  onEviction = () => {};
 
   constructor(seed) {
     const purposes = ['settings', 'broker', 'disk', 'faults', 'clients', 'product'];
@@ -119,8 +120,10 @@ export class World {
       onGroup: (text) => {
         this.groupChangedAt = this.clock.now;
         this.note('group', text);
-        if (text.includes('evicted')) this.count('evictions');
         if (text.startsWith('generation')) this.count('rebalances');
+        if (!text.includes('evicted')) return;
+        this.count('evictions');
+        this.onEviction();
       },
     };
   }

@@ -11,6 +11,7 @@ export class History {
   #shards = new Map();
   /** The committed records of the sources and outputs, by topic and then by id. */
   #records = new Map([...sources, ...outputTopics].map((topic) => [topic, new Map()]));
+  onNewOwner = () => {};
 
   constructor(partitions, violate) {
     this.#violate = violate;
@@ -101,6 +102,7 @@ export class History {
     const taken = inputs.filter((it) => it.offset >= last.offset && it.offset < offset);
     taken.sort((a, b) => a.offset - b.offset);
     if (offset > last.offset) states.push({ offset, rows: folded(store, last.rows, taken), by: client });
+    if (taken.length > 0 && last.by !== client) this.onNewOwner(store, taken.at(-1).key, last.by);
     return taken;
   }
 

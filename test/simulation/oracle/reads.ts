@@ -15,8 +15,8 @@ export class ReadJudge {
     this.#violate = violate;
   }
 
-  /** Call it when a read is sent, and its result with the answer. `after` holds writes. */
-  begin({ label, store, key, after, consistency }) {
+  /** Call it when a read is sent, and its result with the answer. `after` holds writes, and `position` is a read's. */
+  begin({ label, store, key, after, position, consistency }) {
     const shards = this.#history.shardsOf(store);
     const before = shards.map((shard) => ({ shown: this.#shown.get(shard) ?? 0, last: shard.states.length - 1 }));
     return (answer) => {
@@ -26,7 +26,7 @@ export class ReadJudge {
       if (role === 'standby' && !stale) fail('fresh reads', 'got an answer from a standby that is not marked stale');
       const isMiss = key !== undefined && answer.row === undefined;
       if (isMiss && stale) fail('no false miss', 'got a miss from a copy that is not a confirmed owner');
-      const views = key === undefined ? viewsOfPage(shards, answer, fail) : [viewOfLookup(store, shards, key, answer)];
+      const views = key === undefined ? viewsOfPage(shards, answer, fail) : [viewOfLookup(shards, key, answer)];
       const writes = [...after, ...(isMiss || key === undefined ? this.backlog : [])];
       const owed = writes.flatMap(({ topic, records }) => (topic === store.source ? records : []));
       const inputs = owed.map(({ id }) => this.#history.recordOf(store.input, id));
@@ -36,12 +36,13 @@ export class ReadJudge {
         fail('after', 'was answered before a write that it must show had reached its store');
       for (const view of views) {
         const own = inputs.filter((it) => it?.partition === view.shard.partition && (key ?? it.key) === it.key);
-        this.#judge({ ...view, stale, isMiss, inputs: own, ...before[view.shard.partition] }, fail);
+        const offset = Math.max(...[position, answer.from?.position].map((it) => offsetIn(it, store, view.shard)));
+        this.#judge({ ...view, offset, stale, isMiss, inputs: own, ...before[view.shard.partition] }, fail);
       }
     };
   }
 
-  #judge({ shard, seen, matches, stale, isMiss, inputs, shown, last, servedBy, offset = 0 }, fail) {
+  #judge({ shard, seen, matches, stale, isMiss, inputs, shown, last, servedBy, offset }, fail) {
     const { label, states } = shard;
     const first = (test) => states.findIndex(test) >>> 0;
     // An owner may still be waiting to hear of its own last commit, but never of another's.
@@ -56,7 +57,7 @@ export class ReadJudge {
         'after',
         'which lacks a write that it must show',
       ],
-      [first((state) => state.offset >= offset), 'positions', `which is behind its own position, ${offset}`],
+      [first((state) => state.offset >= offset), 'positions', `which is behind the position ${offset}`],
     ];
     let at = 0;
     for (const [atLeast, rule, text] of demands) {
@@ -68,13 +69,12 @@ export class ReadJudge {
   }
 }
 
-function viewOfLookup(store, shards, key, { row, from: { partition, servedBy, position } }) {
+function viewOfLookup(shards, key, { row, from: { partition, servedBy } }) {
   return {
     shard: homeOf(shards, key) ?? shards[partition],
     seen: `${key}=${row?.value ?? 'nothing'}`,
     matches: (rows) => rows.get(key) === row?.value,
     servedBy,
-    offset: parsePosition('simulated', position).find(({ topic }) => topic === store.input)?.offset,
   };
 }
 
@@ -85,6 +85,11 @@ function viewsOfPage(shards, { rows }, fail) {
     const seen = show(rows.flatMap(({ key, value }) => (homeOf(shards, key) === shard ? [[key, value]] : [])));
     return { shard, seen, matches: (state) => show(state) === seen };
   });
+}
+
+function offsetIn(position, { input }, shard) {
+  const places = position === undefined ? [] : parsePosition('simulated', position);
+  return places.find(({ topic, partition }) => topic === input && partition === shard.partition)?.offset ?? 0;
 }
 
 function homeOf(shards, key) {
