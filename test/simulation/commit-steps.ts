@@ -45,7 +45,7 @@ export class CommitSteps {
       // A commit may send several, and the fault should not always meet the first.
       const passes = api.name === 'Produce' && this.traps.length > 0 && dice.faults.chance(0.5);
       const fate = passes ? undefined : reach(`before ${api.name}`, api, request);
-      return actor.state === 'dead' ? { lost: true } : (fate ?? site.flakiness?.(api));
+      return actor.state === 'dead' ? { lost: true } : (fate ?? site.fateOf?.(api));
     };
     link.onServed = (api, request) => reach(`after ${api.name}`, api, request);
     link.onAnswered = (api, request) => api.name === 'EndTxn' && clock.after(0, () => reach('published', api, request));

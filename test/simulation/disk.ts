@@ -10,16 +10,24 @@ export class Disk {
     return disk;
   }
 
+  kept() {
+    return [...this.files].flatMap(([path, { stamp }]) => {
+      const [store, partition] = path.split('/');
+      return stamp ? { store, partition: Number(partition), stamp } : [];
+    });
+  }
+
   /** A `StoreFolder`. `onHalfWritten` is called between the two halves of a flush. */
   folder({ delayMs, onHalfWritten, violate }) {
     const opened = new Set();
     return {
       has: (store, partition) => this.files.has(`${store}/${partition}`),
-      open: (store, partition) => {
+      open: async (store, partition) => {
         const path = `${store}/${partition}`;
         if (opened.has(path)) violate('stores', `${path} is opened twice`);
         if (!this.files.has(path)) this.files.set(path, { rows: new Map(), stamp: undefined });
         opened.add(path);
+        await pause(delayMs());
         const check = () => opened.has(path) || violate('stores', `${path} is used after it was closed`);
         return storeOf(this.files.get(path), { delayMs, onHalfWritten, check, close: () => opened.delete(path) });
       },

@@ -4,12 +4,14 @@ import { Disk } from './disk.ts';
 const menu = Object.entries({
   crashInCommit: 3,
   stallInCommit: 3,
+  makeZombie: 1,
   spoilRequest: 3,
   crash: 1,
   freeze: 2,
   cutFromPeers: 2,
   cutFromLog: 2,
   cutFromAll: 1,
+  evictUnawares: 2,
   spoilRequests: 1,
   stopLog: 1,
   join: 2,
@@ -30,7 +32,7 @@ export class Faults {
   strike() {
     const { processes, sites } = this.#world;
     for (const site of sites) if (!site.backup || this.#dice.chance(0.3)) site.backup = site.disk.copy();
-    this[processes.length > 0 ? this.#dice.pick(menu) : 'join'](this.#dice.pick(processes));
+    this[processes.length > 0 ? (this.#world.onlyFault ?? this.#dice.pick(menu)) : 'join'](this.#dice.pick(processes));
   }
 
   crashInCommit(_, step = this.#dice.pick(commitSteps)) {
@@ -49,6 +51,16 @@ export class Faults {
     });
   }
 
+  /** It wakes in the middle of a commit, after its tasks have gone to another, and is slow to hear of that. */
+  makeZombie() {
+    const { steps, settings } = this.#world;
+    steps.trap(this.#dice.pick(commitSteps), (process) => {
+      const ms = settings.silenceTimeoutMs * 2.5;
+      this.freeze(process, ms);
+      this.#spoil(process.site, ms + 100, ({ name }) => (name === 'Heartbeat' ? { replyLateMs: 500 } : undefined));
+    });
+  }
+
   spoilRequest() {
     const step = this.#dice.pick(commitSteps.filter((name) => name.startsWith('before')));
     const writer = this.#dice.pick(['tasks', 'tasks', 'writes']);
@@ -57,8 +69,7 @@ export class Faults {
 
   spoilRequests({ site }) {
     const ms = this.#dice.between(500, 3000);
-    site.flakiness = ({ name }) => (this.#dice.chance(0.1) ? this.#fate(site, name, 300) : undefined);
-    this.#after(ms, () => Object.assign(site, { flakiness: undefined }));
+    this.#spoil(site, ms, ({ name }) => (this.#dice.chance(0.1) ? this.#fate(site, name, 300) : undefined));
   }
 
   crash(process, when = '') {
@@ -82,9 +93,8 @@ export class Faults {
     this.#world.start(site);
   }
 
-  freeze(process) {
+  freeze(process, ms = this.#span()) {
     if (process.actor.state !== 'running') return;
-    const ms = this.#span();
     this.#report('freeze', `${process.name} is frozen for ${ms} ms`);
     process.actor.state = 'frozen';
     process.wasFrozen = true;
@@ -121,6 +131,16 @@ export class Faults {
     this.cutFromLog(process, 'all', ms);
   }
 
+  /** Whoever is evicted next does not hear of it, and still holds a lease. */
+  evictUnawares(process) {
+    const { settings, onEviction } = this.#world;
+    const ms = settings.silenceTimeoutMs * 1.5;
+    const deafen = (evicted) => onEviction.delete(deafen) && evicted && this.cutFromLog(evicted, 'all', ms / 2);
+    onEviction.add(deafen);
+    this.#after(ms, () => onEviction.delete(deafen));
+    this.cutFromPeers(process, 'all', ms);
+  }
+
   stopLog() {
     const { broker, clock } = this.#world;
     const ms = this.#span();
@@ -134,6 +154,11 @@ export class Faults {
         broker.start();
       });
     });
+  }
+
+  #spoil(site, ms, fateOf) {
+    site.fateOf = fateOf;
+    this.#after(ms, () => site.fateOf === fateOf && Object.assign(site, { fateOf: undefined }));
   }
 
   #fate(site, request, lateMs = this.#span()) {

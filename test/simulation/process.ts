@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Instance } from '../../src/app/instance.ts';
+import { prepareToRun } from '../../src/app/preparation.ts';
 import { restored } from '../../src/app/readiness.ts';
 import { Writes } from '../../src/ingest/writes.ts';
 import { StillwellError } from '../../src/model/errors.ts';
 import { limits } from '../../src/model/limits.ts';
 import { Router } from '../../src/query/router.ts';
 import { budgetOf, writerIds } from '../../src/runtime/environment.ts';
-import { prepareTopics } from '../../src/runtime/layout.ts';
 import { unlessAborted, within } from '../../src/runtime/patience.ts';
 import { Runtime } from '../../src/runtime/runtime.ts';
 import { Actor } from './clock.ts';
@@ -78,7 +78,8 @@ export class Process {
     const { signal } = this.#ending;
     const log = await openSimulatedLog(this.link, logger);
     this.log = log;
-    const layout = await unlessAborted(prepareTopics(plan, log), signal);
+    const preparation = { plan, logger, signal, onProgress: () => {} };
+    const layout = await unlessAborted(prepareToRun(log, disk.kept(), { acceptLoss: [] }, preparation), signal);
     const folder = disk.folder({
       delayMs: () => dice.disk.between(1, settings.diskMs),
       onHalfWritten: () => this.#world.steps.reach(this, 'half flushed'),

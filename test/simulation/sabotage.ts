@@ -11,8 +11,9 @@ function replace(owner, name, make) {
 /** Ways to break the system, which show that the oracle can fail. Each gives what undoes it. */
 export const sabotages = {
   /** The broker takes any epoch and any generation. */
-  fencing({ broker }) {
-    broker.fences = false;
+  fencing(world) {
+    world.broker.fences = false;
+    world.onlyFault = 'makeZombie';
     return [];
   },
 
@@ -40,16 +41,19 @@ export const sabotages = {
   },
 
   /** A successor does not wait for the lease of the member that it replaces. */
-  'lease-wait': () => [
-    replace(Succession.prototype, 'outlastUnknown', () => async () => {}),
-    replace(Succession.prototype, 'see', (see) => {
-      return function (group, hosts) {
-        return see.call(
-          this,
-          group,
-          hosts.map((host) => ({ ...host, leaseMs: 0 })),
-        );
-      };
-    }),
-  ],
+  'lease-wait'(world) {
+    world.onlyFault = 'evictUnawares';
+    return [
+      replace(Succession.prototype, 'outlastUnknown', () => async () => {}),
+      replace(Succession.prototype, 'see', (see) => {
+        return function (group, hosts) {
+          return see.call(
+            this,
+            group,
+            hosts.map((host) => ({ ...host, leaseMs: 0 })),
+          );
+        };
+      }),
+    ];
+  },
 };

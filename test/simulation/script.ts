@@ -90,7 +90,9 @@ function startTraffic(world, clients) {
   repeat(120, (process) => clients.readAny(process));
   // Only a write just after a takeover, and a read from the former owner just after that, can show it to be behind.
   const soon = (act) => clock.after(0, () => traffic.isOver || world.processes.length === 0 || act());
-  world.onEviction = () => soon(() => clients.write(dice.clients.pick(world.processes)));
+  world.onEviction.add((evicted) =>
+    soon(() => clients.write(world.processes.find((other) => other !== evicted) ?? evicted)),
+  );
   world.history.onNewOwner = (store, key, formerOwner) => {
     const process = world.processes.find(({ name }) => name === formerOwner);
     if (process) soon(() => clients.read(process, { store, key, timeoutMs: 0 }));

@@ -59,7 +59,7 @@ test.each([
   ['early-publish', /"committed reads"/],
   ['lease-wait', /"(fresh reads|no false miss)"/],
 ])('the oracle catches the sabotage %s, and its seed fails alone in the same way', async (sabotage, rule) => {
-  const { failures } = await simulate('1-1000', '--sabotage', sabotage, '--bail');
+  const { failures } = await simulate('1-100', '--sabotage', sabotage, '--bail');
   expect(failures).toEqual([expect.stringMatching(rule)]);
   const [seed] = failures[0].match(/\d+/);
   expect((await simulate(seed, '--sabotage', sabotage)).failures).toEqual(failures);

@@ -41,7 +41,10 @@ export class World {
   violations = [];
   counts = {};
   groupChangedAt = 0;
-  onEviction = () => {};
+  /** Each is called with the process, if it still runs. */
+  onEviction = new Set();
+  /** A sabotage may choose the kind of fault that shows it soonest. */
+  onlyFault;
 
   constructor(seed) {
     const purposes = ['settings', 'broker', 'disk', 'faults', 'clients', 'product'];
@@ -123,7 +126,8 @@ export class World {
         if (text.startsWith('generation')) this.count('rebalances');
         if (!text.includes('evicted')) return;
         this.count('evictions');
-        this.onEviction();
+        const evicted = this.processes.find(({ name }) => text.startsWith(`${name}-`));
+        for (const listener of this.onEviction) listener(evicted);
       },
     };
   }
