@@ -12,16 +12,16 @@ const command = new Command('npm run simulate --')
   .description('Runs a simulated cluster through faults. One seed prints its transcript, and a range its totals.')
   .argument('[seeds]', 'a seed, or FIRST-LAST', parseSeeds, [1, 1000])
   .addOption(new Option('--sabotage <kind>', 'break a guard, to see the oracle fail').choices(Object.keys(sabotages)))
-  .option('--bail', 'stop at the first seed that fails')
+  .option('--until <rule>', 'stop at the first seed that breaks this rule')
   .parse();
 const [[first, last]] = command.processedArgs;
-const { sabotage, bail } = command.opts();
+const { sabotage, until } = command.opts();
 // Retries make many errors, and their stacks are slow to collect.
 if (first < last) Error.stackTraceLimit = 0;
 
 const totals = { seeds: 0, 'seeds failed': 0, events: 0, 'virtual seconds': 0 };
 let slowest = { settlingMs: 0, seed: first };
-for (let seed = first; seed <= last && !(bail && totals['seeds failed'] > 0); seed++) {
+for (let seed = first; seed <= last; seed++) {
   const run = await simulate(seed, sabotage);
   const [violation] = run.violations;
   if (first === last) console.log(run.transcript.join('\n'));
@@ -30,6 +30,7 @@ for (let seed = first; seed <= last && !(bail && totals['seeds failed'] > 0); se
   const sizes = { seeds: 1, 'seeds failed': violation ? 1 : 0, events: run.events };
   for (const [name, count] of Object.entries({ ...sizes, 'virtual seconds': run.virtualMs / 1000, ...run.counts }))
     totals[name] = (totals[name] ?? 0) + count;
+  if (violation && violation.rule === until) break;
 }
 if (first < last) {
   for (const name of Object.keys(totals).sort()) console.log(`${totals[name].toFixed().padStart(10)}  ${name}`);

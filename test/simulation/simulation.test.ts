@@ -55,12 +55,13 @@ test('a seed replays exactly, and another runs differently', async () => {
 });
 
 test.each([
-  ['fencing', /"exactly once"/],
-  ['early-publish', /"committed reads"/],
-  ['lease-wait', /"(fresh reads|no false miss)"/],
+  ['fencing', 'exactly once'],
+  ['early-publish', 'committed reads'],
+  ['lease-wait', 'fresh reads'],
 ])('the oracle catches the sabotage %s, and its seed fails alone in the same way', async (sabotage, rule) => {
-  const { failures } = await simulate('1-100', '--sabotage', sabotage, '--bail');
-  expect(failures).toEqual([expect.stringMatching(rule)]);
-  const [seed] = failures[0].match(/\d+/);
-  expect((await simulate(seed, '--sabotage', sabotage)).failures).toEqual(failures);
+  const { failures } = await simulate('1-100', '--sabotage', sabotage, '--until', rule);
+  const failure = failures.at(-1);
+  expect(failure).toContain(`breaks "${rule}"`);
+  const [seed] = failure.match(/\d+/);
+  expect((await simulate(seed, '--sabotage', sabotage)).failures).toEqual([failure]);
 });

@@ -3,6 +3,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** The files that start brokers or processes. One that began last would leave the other workers idle. */
 const slow = [
   /kafka\/failover/,
+  /test\/simulation\//,
   /test\/cluster\//,
   /cli\/(cluster-script|run)/,
   /broker-faults/,
