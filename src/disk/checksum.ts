@@ -27,9 +27,10 @@ export function withChecksum(keyHash: number, value: Buffer): Buffer {
   return value;
 }
 
-export function isIntact(keyHash: number, bytes: Uint8Array, start: number, end: number): boolean {
+/** A `view` of the same bytes makes it faster, but costs more to make than one row saves. */
+export function isIntact(keyHash: number, bytes: Uint8Array, start: number, end: number, view?: DataView): boolean {
   const from = start + checksumBytes;
-  return from <= end && wordAt(bytes, start) === checksumOf(keyHash, bytes, from, end);
+  return from <= end && wordAt(bytes, start) === checksumOf(keyHash, bytes, from, end, view);
 }
 
 /** Every format version frames its JSON this way, so that any other can read which version it is. */
@@ -37,9 +38,10 @@ export function checkedText(key: string, text: string): Buffer {
   return withChecksum(hashOfText(key), Buffer.concat([Buffer.alloc(checksumBytes), Buffer.from(text)]));
 }
 
-function checksumOf(keyHash: number, bytes: Uint8Array, start: number, end: number): number {
+function checksumOf(keyHash: number, bytes: Uint8Array, start: number, end: number, view?: DataView): number {
   let hash = mix(keyHash, end - start);
   let at = start;
+  if (view !== undefined) for (; at + 4 <= end; at += 4) hash = mix(hash, view.getInt32(at, true));
   for (; at + 4 <= end; at += 4) hash = mix(hash, wordAt(bytes, at));
   for (; at < end; at++) hash = mix(hash, bytes[at] as number);
   return hash;

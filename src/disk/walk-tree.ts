@@ -7,7 +7,7 @@ const isLarge = 1;
 
 export interface Visitor {
   /** Whether an entry is sound. Its value follows its key, and `bytes` is reused after the call. */
-  readonly accepts: (bytes: Buffer, keyAt: number, valueAt: number, end: number) => boolean;
+  readonly accepts: (bytes: Buffer, keyAt: number, valueAt: number, end: number, view: DataView) => boolean;
   /** A value that has pages of its own is then left unread, and comes as an empty one. */
   readonly skipsLargeValues?: boolean;
   /** Keys are numbers, which do not sort as bytes do. */
@@ -25,6 +25,7 @@ interface Place {
 /** Visits each entry, and checks that a search would find it. It yields wherever it may be paused. */
 export function* walkTree(file: PageFile, tree: Tree, visitor: Visitor): Generator<void> {
   const bytes = Buffer.allocUnsafe(file.pageBytes);
+  const view = viewOf(bytes);
   let level: Place[] = tree.root === -1 ? [] : [{ page: tree.root, from: '', below: undefined }];
   let entries = 0;
   for (let height = tree.depth; height > 0 && level.length > 0; height--) {
@@ -34,12 +35,15 @@ export function* walkTree(file: PageFile, tree: Tree, visitor: Visitor): Generat
       const isLeaf = height === 1;
       file.read(place.page, 1, isLeaf ? pageKind.leaf : pageKind.branch, bytes);
       const nodes = nodesOf(bytes, isLeaf);
-      if (nodes === undefined || !(visitor.isUnordered || isOrdered(bytes, isLeaf ? nodes : nodes.slice(1), place))) {
+      if (
+        nodes === undefined ||
+        !(visitor.isUnordered || isOrdered(bytes, view, isLeaf ? nodes : nodes.slice(1), place))
+      ) {
         throw new Damage(`page ${place.page} is overwritten`);
       }
       if (isLeaf) {
         entries += nodes.length;
-        for (const node of visitSmall(bytes, nodes, visitor, place)) yield visitLarge(file, bytes, node, visitor);
+        for (const node of visitSmall(bytes, view, nodes, visitor, place)) yield visitLarge(file, bytes, node, visitor);
       } else next.push(...childrenOf(bytes, nodes, place));
       yield;
     }
@@ -49,6 +53,7 @@ export function* walkTree(file: PageFile, tree: Tree, visitor: Visitor): Generat
   if (!isWhole) throw new Damage(`it has ${entries} entries where it should have ${tree.entries}`);
 }
 
+const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 const shortAt = (bytes: Buffer, at: number): number => (bytes[at] as number) | ((bytes[at + 1] as number) << 8);
 const sizeOf = (bytes: Buffer, node: number): number => shortAt(bytes, node) + shortAt(bytes, node + 2) * 2 ** 16;
 const keyEnd = (bytes: Buffer, node: number): number => node + nodeField.key + shortAt(bytes, node + nodeField.keySize);
@@ -72,19 +77,25 @@ function nodesOf(bytes: Buffer, isLeaf: boolean): number[] | undefined {
   return upper + filled === bytes.length ? nodes : undefined;
 }
 
-function isOrdered(bytes: Buffer, nodes: readonly number[], { from, below }: Place): boolean {
+function isOrdered(bytes: Buffer, view: DataView, nodes: readonly number[], { from, below }: Place): boolean {
   for (let index = 1; index < nodes.length; index++) {
-    if (!isBelow(bytes, nodes[index - 1] as number, nodes[index] as number)) return false;
+    if (!isBelow(bytes, view, nodes[index - 1] as number, nodes[index] as number)) return false;
   }
   const [first, last] = [nodes[0], nodes.at(-1)];
   if (first === undefined || last === undefined) return true;
   return keyOf(bytes, first) >= from && (below === undefined || keyOf(bytes, last) < below);
 }
 
-function isBelow(bytes: Buffer, node: number, other: number): boolean {
-  const [end, otherEnd] = [keyEnd(bytes, node), keyEnd(bytes, other)];
+function isBelow(bytes: Buffer, view: DataView, node: number, other: number): boolean {
+  const end = keyEnd(bytes, node);
+  const otherEnd = keyEnd(bytes, other);
+  let at = node + nodeField.key;
   let otherAt = other + nodeField.key;
-  for (let at = node + nodeField.key; at < end && otherAt < otherEnd; at++, otherAt++) {
+  while (at + 4 <= end && otherAt + 4 <= otherEnd && view.getInt32(at) === view.getInt32(otherAt)) {
+    at += 4;
+    otherAt += 4;
+  }
+  for (; at < end && otherAt < otherEnd; at++, otherAt++) {
     if (bytes[at] !== bytes[otherAt]) return (bytes[at] as number) < (bytes[otherAt] as number);
   }
   return otherAt < otherEnd;
@@ -101,14 +112,20 @@ function childrenOf(bytes: Buffer, nodes: readonly number[], parent: Place): Pla
 }
 
 /** Gives the nodes that it has left, because their values lie elsewhere. */
-function visitSmall(bytes: Buffer, nodes: readonly number[], visitor: Visitor, { page }: Place): number[] {
+function visitSmall(
+  bytes: Buffer,
+  view: DataView,
+  nodes: readonly number[],
+  visitor: Visitor,
+  { page }: Place,
+): number[] {
   const large: number[] = [];
   for (const node of nodes) {
     const flags = shortAt(bytes, node + nodeField.flags);
     const valueAt = keyEnd(bytes, node);
     const end = valueAt + sizeOf(bytes, node);
     if (flags === isLarge) large.push(node);
-    else if (flags !== (visitor.nodeFlags ?? 0) || !visitor.accepts(bytes, node + nodeField.key, valueAt, end)) {
+    else if (flags !== (visitor.nodeFlags ?? 0) || !visitor.accepts(bytes, node + nodeField.key, valueAt, end, view)) {
       throw new Damage(`an entry on page ${page} has changed`);
     }
   }
@@ -129,5 +146,6 @@ function visitLarge(file: PageFile, leaf: Buffer, node: number, visitor: Visitor
   file.read(page, count, pageKind.overflow, bytes.subarray(key.length));
   const isCounted = bytes.readUInt32LE(key.length + pageField.count) === count;
   key.copy(bytes, pageField.body);
-  if (!isCounted || !visitor.accepts(bytes, pageField.body, pageField.body + key.length, bytes.length)) throw damage();
+  if (!isCounted || !visitor.accepts(bytes, pageField.body, pageField.body + key.length, bytes.length, viewOf(bytes)))
+    throw damage();
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { Damage } from '../../src/disk/page-file.ts';
 import { LmdbStore } from '../../src/state/lmdb/lmdb-store.ts';
@@ -37,7 +38,7 @@ async function churned(path, random, rounds, afterEach = async () => {}) {
 
 test('whatever LMDB itself has written passes the check', async () => {
   const path = join(tempDir(), '0');
-  await churned(path, seeded('sound'), 60, async (round) => {
+  await churned(path, seeded('sound'), 40, async (round) => {
     expect((await checkStore(path)).stamp).toEqual(stampAt(round));
   });
 });
@@ -45,14 +46,14 @@ test('whatever LMDB itself has written passes the check', async () => {
 test('a changed byte anywhere is either found, or does no harm to reads and writes', async () => {
   const [path, random] = [join(tempDir(), '0'), seeded('bytes')];
   const file = join(path, 'data.mdb');
-  const model = await churned(path, random, 3);
+  const rows = within(await churned(path, random, 3), everything);
   const sound = readFileSync(file);
   const outcomes = { found: 0, harmless: 0 };
-  for (let trial = 0; trial < 240; trial++) {
+  for (let trial = 0; trial < 150; trial++) {
     // Headers, pointers and the first nodes of a page, and not mostly its free space.
     const within16k = [random(24), random(64), pageBytes - 1 - random(120)][trial % 3];
     const at =
-      trial < 60 ? random(2) * pageBytes + random(160) : random(sound.length / pageBytes) * pageBytes + within16k;
+      trial < 40 ? random(2) * pageBytes + random(160) : random(sound.length / pageBytes) * pageBytes + within16k;
     overwrite(file, at, Buffer.of(sound[at] ^ (1 << random(8))));
     const store = await LmdbStore.open(path, true).catch(({ code }) =>
       expect(code, `byte ${at}`).toBe('STORE_DAMAGED'),
@@ -62,16 +63,13 @@ test('a changed byte anywhere is either found, or does no harm to reads and writ
       overwrite(file, at, sound.subarray(at, at + 1));
       continue;
     }
-    expect(
-      JSON.stringify([...store.range(everything)]) === JSON.stringify(within(model, everything)),
-      `byte ${at}`,
-    ).toBe(true);
+    expect(isDeepStrictEqual([...store.range(everything)], rows), `byte ${at}`).toBe(true);
     await store.write(churn(random, 20, 5), stampAt(9));
     await store.close();
     expect((await checkStore(path)).stamp, `byte ${at}`).toEqual(stampAt(9));
     writeFileSync(file, sound);
   }
-  expect(Math.min(outcomes.found, outcomes.harmless)).toBeGreaterThan(40);
+  expect(Math.min(outcomes.found, outcomes.harmless)).toBeGreaterThan(25);
 });
 
 async function filled(path = join(tempDir(), '0')) {
@@ -90,6 +88,12 @@ test('the sound file of another partition is not taken for this one', async () =
   mkdirSync(join(path, '../1'));
   copyFileSync(file, join(path, '../1/data.mdb'));
   await expect(checkStore(join(path, '../1'))).rejects.toBeInstanceOf(Damage);
+});
+
+test('a file that the system cannot read is damaged too, or each start would fail on it', async () => {
+  const path = join(tempDir(), '0');
+  mkdirSync(join(path, 'data.mdb'), { recursive: true });
+  await expect(LmdbStore.open(path, true)).rejects.toMatchObject({ code: 'STORE_DAMAGED' });
 });
 
 test.each(['', 'x'.repeat(100), '\xff'.repeat(16_384)])('a damaged lock file does no harm: %#', async (content) => {

@@ -80,6 +80,10 @@ test.each([
   [/\* was string/, valued(json(Type.Record(Text, Text))), valued(json(Type.Record(Text, Whole)))],
   [/a was string/, valued(object({ a: Text })), valued(object({})), valued(json()), valued(object({ a: Whole }))],
   [/another value/, valued(text), table({ store: 'other' }), valued(int)],
+  [
+    /was string, and is now integer; change/,
+    ...[Text, Whole].map((type) => table({ history: '1d', value: json(type) })),
+  ],
   [/at version 2, and the app has version 1; run the newer app/, [table(), 2], table()],
   [/holds key-value rows, and the app now wants versioned rows/, table(), table({ history: '1d' })],
   [/holds key-value rows, and the app now wants windows/, counted(), counted(tumbling({ size: '1s' }))],

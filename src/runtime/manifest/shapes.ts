@@ -19,6 +19,7 @@ export type Shapes = Readonly<Record<string, Shape>>;
 
 const operatorState = "an operator's own state";
 const records = 'records';
+const unversioned = [records, 'global rows', 'versioned rows'];
 
 export function shapesOf(plan: Plan): Shapes {
   const nodes = plan.subtopologies.flatMap((part) => part.nodes);
@@ -65,7 +66,7 @@ function misfitOf(stored: Shape, wanted: Shape): string | undefined {
   const ofValue = codecChange(stored.value, wanted.value, false);
   const isSameCodec = stored.value.name === wanted.value.name;
   if (!ofValue || (isSameCodec && wanted.version > stored.version)) return undefined;
-  const canMigrate = isSameCodec && stored.value.name !== 'fields' && wanted.holds !== records;
+  const canMigrate = isSameCodec && stored.value.name !== 'fields' && !unversioned.includes(wanted.holds);
   return `has another value than before: ${ofValue}; ${canMigrate ? 'raise its version and give it a migrate, ' : ''}${remedy}`;
 }
 

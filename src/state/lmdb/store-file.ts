@@ -36,10 +36,10 @@ export async function checkStore(path: string): Promise<Contents> {
     if (stamp === undefined && file.size('rows') > 0) throw new Damage('it has lost its stamp');
     const keys = new KeyFilter(file.size('rows'));
     await file.walk('rows', {
-      accepts(bytes, keyAt, valueAt, end) {
+      accepts(bytes, keyAt, valueAt, end, view) {
         const hash = hashOfKey(bytes, keyAt + 1, valueAt);
         keys.add(hash);
-        return bytes[keyAt] === rowPrefix && isIntact(hash, bytes, valueAt, end);
+        return bytes[keyAt] === rowPrefix && isIntact(hash, bytes, valueAt, end, view);
       },
     });
     await file.checkFreePages();
