@@ -60,6 +60,8 @@ export async function committedBatches(
         attributes & attribute.transactional ? transactions.hides(batch) : attributes & attribute.control;
       if (!isHidden && !isEmpty(batch)) {
         const plain = attributes & attribute.compression ? await decompressBatch(batch) : batch;
+        // Found here, a fault stops one reader. Found halfway through processing, it would end the instance.
+        RecordReader.check(plain);
         batches.push(plain);
         fetchedBytes += batch.length;
         plainBytes += plain.length;

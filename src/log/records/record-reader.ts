@@ -25,6 +25,13 @@ export class RecordReader {
     this.#fromOffset = fromOffset;
   }
 
+  /** Throws what reading the batch would, in a fraction of the time. */
+  static check(batch: Buffer): void {
+    const reader = new RecordReader([], 0);
+    reader.#enter(batch);
+    while (reader.#recordsLeft > 0) reader.#passRecord();
+  }
+
   next(): LogRecord | undefined {
     for (;;) {
       while (this.#recordsLeft <= 0) {
@@ -58,20 +65,46 @@ export class RecordReader {
   }
 
   #record(): LogRecord {
-    const end = this.#varint() + this.#at;
-    this.#at++;
+    const end = this.#beginRecord();
     const timestamp = this.#timestamp();
-    const offsetDelta = this.#varint();
-    if (offsetDelta <= this.#offsetDelta || offsetDelta > this.#lastOffsetDelta) throw this.#corrupt();
-    this.#offsetDelta = offsetDelta;
+    const offset = this.#offset();
     const key = this.#bytes();
     const value = this.#bytes();
-    const headerCount = this.#varint();
+    const headerCount = this.#headerCount();
     const headers = headerCount === 0 ? noHeaders : this.#headers(headerCount);
-    if (this.#at !== end) throw this.#corrupt();
+    this.#endRecord(end);
+    return { offset, timestamp: this.#appendTime ?? timestamp, key, value, headers };
+  }
+
+  #passRecord(): void {
+    const end = this.#beginRecord();
+    this.#varint(); // Timestamp
+    this.#offset();
+    this.#passBytes();
+    this.#passBytes();
+    for (let left = this.#headerCount(); left > 0; left--) {
+      if (this.#passBytes() < 0) throw this.#corrupt();
+      this.#passBytes();
+    }
+    this.#endRecord(end);
+  }
+
+  #beginRecord(): number {
+    const end = this.#varint() + this.#at;
+    this.#at++; // Attributes
+    return end;
+  }
+
+  #endRecord(end: number): void {
     // Bytes after the last record would be records that nobody sees.
-    if (--this.#recordsLeft === 0 && end !== this.#batch.length) throw this.#corrupt();
-    return { offset: this.#baseOffset + offsetDelta, timestamp: this.#appendTime ?? timestamp, key, value, headers };
+    if (this.#at !== end || (--this.#recordsLeft === 0 && end !== this.#batch.length)) throw this.#corrupt();
+  }
+
+  #offset(): number {
+    const delta = this.#varint();
+    if (delta <= this.#offsetDelta || delta > this.#lastOffsetDelta) throw this.#corrupt();
+    this.#offsetDelta = delta;
+    return this.#baseOffset + delta;
   }
 
   #timestamp(): number {
@@ -87,12 +120,16 @@ export class RecordReader {
     );
   }
 
-  #headers(count: number): Header[] {
+  #headerCount(): number {
+    const count = this.#varint();
     if (count < 0) throw this.#corrupt();
-    if (count > limits.headersPerRecordMax)
-      throw this.#corrupt(
-        `has a record with more than ${limits.headersPerRecordMax} headers; have its producer send fewer`,
-      );
+    if (count <= limits.headersPerRecordMax) return count;
+    throw this.#corrupt(
+      `has a record with more than ${limits.headersPerRecordMax} headers; have its producer send fewer`,
+    );
+  }
+
+  #headers(count: number): Header[] {
     const headers: Header[] = [];
     while (headers.length < count) {
       const key = this.#bytes();
@@ -103,12 +140,16 @@ export class RecordReader {
   }
 
   #bytes(): Uint8Array | null {
+    const length = this.#passBytes();
+    return length < 0 ? null : new Uint8Array(this.#memory, this.#memoryOffset + this.#at - length, length);
+  }
+
+  /** Gives the field's length, which is negative for null. */
+  #passBytes(): number {
     const length = this.#varint();
-    if (length < 0) return null;
-    const start = this.#at;
-    this.#at += length;
+    if (length > 0) this.#at += length;
     if (this.#at > this.#batch.length) throw this.#corrupt();
-    return new Uint8Array(this.#memory, this.#memoryOffset + start, length);
+    return length;
   }
 
   #varint(): number {

@@ -89,17 +89,28 @@ async function compressed(batch, { codec, compress }, changes = []) {
   return repaired(Buffer.concat([batch.subarray(0, headerBytes), data]).fill(codec, 22, 23));
 }
 
-/** What a task gets: `{ records, nextOffset }`, or `{ refusal }`. Any other error fails the test. */
+/** What a task gets: `{ records }`, or `{ refusal }`. Any other error fails the test. */
 async function read(bytes) {
-  try {
-    const answer = { code: 0, stableEnd: 2 ** 40, aborted: [], bytes };
-    const { batches, nextOffset } = await committedBatches({ topic: 't', partition: 0, offset: from }, answer, 2 ** 20);
-    // Or its reader would fetch the same bytes for ever.
-    if (bytes.length > 0) expect(nextOffset).toBeGreaterThan(from);
-    return { records: [...new RecordReader(batches, 0)].map(shown), nextOffset };
-  } catch (error) {
+  const answer = { code: 0, stableEnd: 2 ** 40, aborted: [], bytes };
+  const place = { topic: 't', partition: 0, offset: from };
+  const { batches, nextOffset, refusal } = await committedBatches(place, answer, 2 ** 20).catch((error) => {
     if (error.code !== 'CORRUPT_BATCH') throw error;
     return { refusal: error.message };
+  });
+  if (refusal !== undefined) return { refusal };
+  // Or its reader would fetch the same bytes for ever.
+  if (bytes.length > 0) expect(nextOffset).toBeGreaterThan(from);
+  // What the fetch has let through must not fail later, in the midst of processing.
+  return { records: [...new RecordReader(batches, 0)].map(shown) };
+}
+
+/** As the embedded log reads, with no check before. */
+function readDirectly(batch) {
+  try {
+    return [...new RecordReader([batch], 0)].map(shown);
+  } catch (error) {
+    if (error.code !== 'CORRUPT_BATCH') throw error;
+    return undefined;
   }
 }
 
@@ -141,7 +152,8 @@ test('a huge or negative number in a record gives what the format says, or an er
   holds(800, records, fc.nat(16), extreme, async (given, place, lie) => {
     let seen = 0;
     const batch = plainBatch(given, from, (value) => varint(seen++ === place ? lie : value));
-    expect((await read(batch)).records).toEqual(decodeBatch(batch));
+    const expected = decodeBatch(batch);
+    expect([(await read(batch)).records, readDirectly(batch)]).toEqual([expected, expected]);
   }));
 
 test("so does one in a batch's header", () =>
