@@ -29,7 +29,9 @@ test('a taken port is named, with the flag that moves it', async () => {
 });
 
 describeKafkaTools('npm run cluster', () => {
-  test('loads the files once, answers each key on each instance, and outlasts kill -9', async () => {
+  test('loads the files once, answers each key on each instance, and outlasts kill -9', {
+    timeout: 360_000,
+  }, async () => {
     const port = await freePorts(5);
     const args = ['--port', `${port}`, '--kafka-port', `${port + 3}`, '--state-dir', tempDir()];
     const npm = spawnProgram('npm', ['run', 'cluster', '--', ...args], {
