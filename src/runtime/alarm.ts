@@ -32,7 +32,7 @@ export class Alarm {
 
   async refreshEnds(): Promise<void> {
     if (!this.#task.needsEnds) return;
-    this.#task.observeEnds(await this.#ends.read(this.#task.watchedTopics));
+    this.#task.observeEnds(await this.#ends(this.#task.watchedTopics));
     this.#hasEnds = true;
   }
 

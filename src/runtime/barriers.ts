@@ -1,7 +1,9 @@
-import { type PartitionOffset, partitionId } from '../model/record.ts';
+import type { OffsetRange } from '../log/log.ts';
+import { type PartitionOffset, partitionId, type TopicPartition } from '../model/record.ts';
 import type { Environment } from './environment.ts';
 import { unlessAborted } from './patience.ts';
 import type { Pulse } from './pulse.ts';
+import { sharedLooks } from './shared-looks.ts';
 
 /** Input that must show: given offsets, or all that has been written so far. */
 export type Wanted = readonly PartitionOffset[] | 'now';
@@ -23,10 +25,15 @@ const pollMsMax = 200;
 export class Barriers {
   readonly #env: Environment;
   readonly #published: Pulse;
+  // Thousands of reads may wait at once.
+  readonly #committed: (partitions: readonly TopicPartition[]) => Promise<readonly (number | null)[]>;
+  readonly #ranges: (partitions: readonly TopicPartition[]) => Promise<readonly OffsetRange[]>;
 
   constructor(env: Environment, published: Pulse) {
     this.#env = env;
     this.#published = published;
+    this.#committed = sharedLooks((partitions) => env.log.committed(env.plan.appId, partitions, false));
+    this.#ranges = sharedLooks((partitions) => env.log.ranges(partitions));
   }
 
   /** The offsets of `inputs` that must be passed for the wanted input to show. */
@@ -49,10 +56,9 @@ export class Barriers {
 
   /** Resolves once the tasks have committed past these offsets. */
   async passed(offsets: readonly PartitionOffset[], { signal, onLag }: Wait): Promise<void> {
-    const { log, plan } = this.#env;
     const startedAt = performance.now();
     for (let behind = offsets; behind.length > 0; ) {
-      const committed = await unlessAborted(log.committed(plan.appId, behind, false), signal);
+      const committed = await unlessAborted(this.#committed(behind), signal);
       const gaps = behind.map(({ offset }, index) => offset - (committed[index] ?? 0));
       behind = behind.filter((_, index) => (gaps[index] as number) > 0);
       if (behind.length === 0) return;
@@ -66,7 +72,7 @@ export class Barriers {
 
   async #ends(topic: string, signal: AbortSignal): Promise<PartitionOffset[]> {
     const partitions = this.#env.layout.partitionsOf(topic);
-    const ranges = await unlessAborted(this.#env.log.ranges(partitions), signal);
+    const ranges = await unlessAborted(this.#ranges(partitions), signal);
     return partitions
       .map((place, index) => ({ ...place, offset: ranges[index]?.end ?? 0 }))
       .filter(({ offset }) => offset > 0);

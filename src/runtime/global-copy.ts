@@ -13,7 +13,7 @@ import { openGlobalReplica } from './global-replica.ts';
 import { Skips } from './global-skips.ts';
 import { outlast, pause, unlessAborted } from './patience.ts';
 import { Pulse } from './pulse.ts';
-import { UpstreamEnds } from './upstream-ends.ts';
+import { type UpstreamEnds, upstreamEnds } from './upstream-ends.ts';
 
 export interface GlobalHooks {
   readonly reader: Reader;
@@ -57,7 +57,7 @@ export class GlobalCopy implements RowSource {
     this.#env = env;
     this.#hooks = hooks;
     this.#signal = signal;
-    this.#logEnds = new UpstreamEnds(env, signal);
+    this.#logEnds = upstreamEnds(env, signal);
   }
 
   get isStale(): boolean {
@@ -93,7 +93,7 @@ export class GlobalCopy implements RowSource {
   async catchUp(signal: AbortSignal): Promise<void> {
     const { topic } = this.plan.source;
     const askedAtMs = Date.now();
-    this.ends = (await unlessAborted(this.#logEnds.read([topic]), signal)).get(topic) ?? [];
+    this.ends = (await unlessAborted(this.#logEnds([topic]), signal)).get(topic) ?? [];
     await this.reach(this.#placesOf(this.ends), signal);
     this.#confirmedAtMs = Math.max(this.#confirmedAtMs, askedAtMs);
   }

@@ -8,7 +8,7 @@ import type { Environment } from './environment.ts';
 import type { HostedTask } from './hosted-task.ts';
 import { fetchBytesOf, sliceMs, stepsPerLookAtClock } from './pacing.ts';
 import { Pulse } from './pulse.ts';
-import { UpstreamEnds } from './upstream-ends.ts';
+import { type UpstreamEnds, upstreamEnds } from './upstream-ends.ts';
 
 export interface PumpHooks {
   /** Whether the buffers downstream have no room. */
@@ -36,7 +36,7 @@ export class Pump {
   #isRunning = false;
 
   constructor(env: Environment, hooks: PumpHooks, signal: AbortSignal) {
-    this.#ends = new UpstreamEnds(env, signal);
+    this.#ends = upstreamEnds(env, signal);
     this.#env = env;
     this.#hooks = hooks;
     this.#reader = env.log.reader();
