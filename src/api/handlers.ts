@@ -5,6 +5,7 @@ import { limits } from '../model/limits.ts';
 import { Lane } from './load/lane.ts';
 import { Transfers } from './load/transfers.ts';
 import type { Operation, Request } from './operation.ts';
+import { type Outlet, OwnAnswer } from './own-answer.ts';
 import { overloaded, Problem, sendError, sendProblem } from './problem.ts';
 import { QueryString } from './query-string.ts';
 
@@ -47,6 +48,8 @@ export class Handlers {
   #serving(operation: Operation) {
     const service = this.#service;
     const parameters = Object.keys(operation.query);
+    const lane = this.#lanes[operation.kind === 'health' ? 'read' : operation.kind];
+    const outlet: Outlet = { transfers: this.#transfers, lane, logger: service.logger };
     const takesTimeout = parameters.includes('timeout');
     return (request: Request, reply: FastifyReply, mayWait: boolean): Promise<void> | undefined => {
       const isHurried = takesTimeout && !mayWait;
@@ -55,22 +58,23 @@ export class Handlers {
         const answer = operation.serve(service, request, isHurried ? query.with('timeout', '0') : query);
         if (answer instanceof Promise) {
           return answer
-            .then((settled) => this.#send(reply, settled))
+            .then((settled) => send(reply, settled, outlet))
             .catch((error) => {
               if (isHurried && hasCode(error, 'UNAVAILABLE')) sendProblem(reply, crowded);
               else sendError(reply, error, service.logger);
             });
         }
-        this.#send(reply, answer);
+        send(reply, answer, outlet);
       } catch (error) {
         sendError(reply, error, service.logger);
       }
       return undefined;
     };
   }
+}
 
-  #send(reply: FastifyReply, answer: unknown): void {
-    if (answer instanceof Problem) sendProblem(reply, answer);
-    else this.#transfers.send(reply, JSON.stringify(answer));
-  }
+function send(reply: FastifyReply, answer: unknown, outlet: Outlet): void {
+  if (answer instanceof OwnAnswer) answer.send(reply, outlet);
+  else if (answer instanceof Problem) sendProblem(reply, answer);
+  else outlet.transfers.send(reply.header('cache-control', 'no-store'), JSON.stringify(answer));
 }

@@ -18,7 +18,7 @@ export interface Operation {
   readonly query: TProperties;
   /** Its entries in the spec: one, one for each store or source, or none. */
   describe(plan: Plan): Description[];
-  /** Gives the response's JSON or a `Problem`. */
+  /** Gives the response's JSON, a `Problem` or an `OwnAnswer`. */
   serve(service: Service, request: Request, query: QueryString): unknown;
 }
 
@@ -33,11 +33,18 @@ export interface Description {
   readonly query?: TProperties;
   /** The query parameters that apply, if not all. */
   readonly takes?: readonly string[];
+  /** The request's, all optional. */
+  readonly headers?: TProperties;
   /** By media type. */
   readonly body?: Readonly<Record<string, TSchema>>;
   readonly answer: TSchema;
+  /** What its schema cannot say. */
+  readonly answerNote?: string;
+  readonly answerHeaders?: TProperties;
+  /** What a 304 means, if it can give one. */
+  readonly notModified?: string;
   /** The statuses of the problems that a client should expect. */
   readonly problems: readonly ProblemStatus[];
 }
 
-export type ProblemStatus = 400 | 401 | 403 | 404 | 410 | 413 | 415 | 503;
+export type ProblemStatus = 400 | 401 | 403 | 404 | 410 | 413 | 415 | 422 | 503;

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type ErrorCode, StillwellError } from '../model/errors.ts';
 import type { Logger } from '../model/logger.ts';
 import { statuses } from './statuses.ts';
@@ -25,17 +25,21 @@ export class Problem {
 
 export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (problem.status === 503) reply.header('retry-after', '1');
+  // A cache may keep a 404 unasked, and it would turn false.
+  reply.header('cache-control', 'no-store');
   reply.code(problem.status).type(problemType).send(JSON.stringify(problem));
 }
 
 export function sendError(reply: FastifyReply, error: unknown, logger: Logger): void {
+  sendProblem(reply, problemOf(error, reply.request, logger));
+}
+
+/** Logs what the client is not told. */
+export function problemOf(error: unknown, { method, url }: FastifyRequest, logger: Logger): Problem {
   const known = error instanceof StillwellError;
-  if (known && statuses[error.code] !== 500) {
-    sendProblem(reply, new Problem(error.code, error.message));
-    return;
-  }
-  logger.error({ err: error, method: reply.request.method, url: reply.request.url }, 'a request failed');
-  sendProblem(reply, new Problem(known ? error.code : 'INTERNAL', "the request failed; the instance's log says why"));
+  if (known && statuses[error.code] !== 500) return new Problem(error.code, error.message);
+  logger.error({ err: error, method, url }, 'a request failed');
+  return new Problem(known ? error.code : 'INTERNAL', "the request failed; the instance's log says why");
 }
 
 export function overloaded(cause: string): Problem {

@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 
 const preflightHeaders = {
   'access-control-allow-methods': 'GET, HEAD, POST',
-  'access-control-allow-headers': 'authorization, content-type',
+  'access-control-allow-headers': 'authorization, content-type, idempotency-key, if-none-match',
   'access-control-max-age': '600',
 };
 
@@ -14,7 +14,7 @@ export function allowOrigins(scope: FastifyInstance, origins: readonly string[],
     reply.header('vary', [reply.getHeader('vary') ?? [], 'origin'].flat().join(', '));
     if (origin !== undefined && (takesAny || origins.includes(origin))) {
       reply.header('access-control-allow-origin', takesAny ? '*' : origin);
-      reply.header('access-control-expose-headers', 'retry-after, www-authenticate');
+      reply.header('access-control-expose-headers', 'etag, retry-after, www-authenticate');
     }
     done();
   });

@@ -14,7 +14,7 @@ const cutShort = new Problem('BAD_REQUEST', 'the body was cut short or cannot be
 /** Takes bodies in and sends answers out, in bounded memory however many clients there are and however slow. */
 export class Transfers {
   readonly #bodies = new Allowance();
-  readonly #answers = new Allowance();
+  readonly answers = new Allowance();
 
   /**
    * Refuses the request, or makes `request.body` its bytes and calls `use`, which calls `release` when it is done with
@@ -79,7 +79,7 @@ export class Transfers {
       reply.type(jsonType).send(json);
       return;
     }
-    const answers = this.#answers;
+    const { answers } = this;
     const { raw: response, request } = reply;
     const length = Buffer.byteLength(json);
     const hold = answers.open(() => response.destroy());
@@ -112,7 +112,7 @@ function append(chunks: Buffer[], chunk: Buffer): void {
   } else chunks.push(chunk);
 }
 
-function* strides(bytes: Buffer, onStride: () => void): Generator<Buffer> {
+export function* strides(bytes: Buffer, onStride: () => void): Generator<Buffer> {
   for (let at = 0; at < bytes.length; at += strideBytes) {
     onStride();
     yield bytes.subarray(at, at + strideBytes);

@@ -12,6 +12,7 @@ import { readOptions, readParameters } from '../read-options.ts';
 import { keyText, position, stale } from '../schemas/types.ts';
 import { asOf, checkTaken, readSeriesRange, seriesParameters, taking } from '../store-parameters.ts';
 import { renderRow, renderVersions, renderWindows, rowSchema, versionsSchema, windowsSchema } from '../store-views.ts';
+import { TaggedAnswer, tagged } from '../tagged-answer.ts';
 
 const provenance = {
   partition: Type.Integer(),
@@ -49,6 +50,7 @@ export const get: Operation = {
       tag: `store ${store.name}`,
       params: { key: keyText(store.key, 'The key.') },
       ...shapeOf(store),
+      ...tagged,
       problems: store.kind === 'versioned' ? [400, 404, 410, 503] : [400, 404, 503],
     })),
 
@@ -80,21 +82,23 @@ function shapeOf(store: StorePlan): { summary: string; takes: readonly string[];
 }
 
 function answer(store: StorePlan, text: string, { row, from }: Lookup): object {
-  return row === undefined ? notFound(store, text, from) : Object.assign(renderRow(store, row), from);
+  return row === undefined ? notFound(store, text, from) : new TaggedAnswer(renderRow(store, row), from);
 }
 
 async function getWindows(service: Service, store: StorePlan, key: unknown, text: string, query: QueryString) {
   checkTaken(store, query, ofWindows);
   const pages = await service.windows(store, [key], readSeriesRange(query), readOptions(query));
   const series = pages[0] as Series<KeyWindow>;
-  return series.items ? { ...renderWindows(store, key, series), ...series.from } : notFound(store, text, series.from);
+  const { items, from } = series;
+  return items ? new TaggedAnswer(renderWindows(store, key, series), from) : notFound(store, text, from);
 }
 
 async function getVersions(service: Service, store: StorePlan, key: unknown, text: string, query: QueryString) {
   checkTaken(store, query, ofVersions);
   const series = await service.versions(store, key, readSeriesRange(query), readOptions(query));
   const { items, from, horizon } = series;
-  return items ? { ...renderVersions(store, key, series), ...from } : notFound(store, text, { ...from, horizon });
+  if (items === undefined) return notFound(store, text, { ...from, horizon });
+  return new TaggedAnswer(renderVersions(store, key, series), from);
 }
 
 function notFound(store: StorePlan, text: string, extensions: object): Problem {

@@ -2,12 +2,13 @@ import { Type } from 'typebox';
 import type { AnyCodec } from '../../model/codec.ts';
 import { codec } from '../../model/codecs/index.ts';
 import type { StorePlan } from '../../plan/plan.ts';
-import type { ScanRange } from '../../query/answers.ts';
+import type { ReadOptions, ScanRange } from '../../query/answers.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
 import { inField } from '../field.ts';
 import type { Operation } from '../operation.ts';
 import type { QueryString } from '../query-string.ts';
 import { readOptions, readParameters } from '../read-options.ts';
+import { linesNote, scanLines, wantsLines } from '../scan-lines.ts';
 import { keyText, next, stale } from '../schemas/types.ts';
 import { checkTaken, readSeriesRange, seriesParameters, taking } from '../store-parameters.ts';
 import { renderRow, scannedSchema } from '../store-views.ts';
@@ -45,14 +46,19 @@ export const scan: Operation = {
         next,
         stale,
       }),
+      answerNote: linesNote,
       problems: [400, 503],
     })),
 
   async serve(service, request, query) {
     const store = exposedStore(service.plan, request.params.name);
     checkTaken(store, query, takenBy(store));
-    const page = await service.scan(store, readRange(store, query), readOptions(query));
-    return { ...page, rows: page.rows.map((row) => renderRow(store, row)) };
+    const range = readRange(store, query);
+    const read = async (paging: ScanRange, options: ReadOptions) => {
+      const page = await service.scan(store, { ...range, ...paging }, options);
+      return { ...page, rows: page.rows.map((row) => renderRow(store, row)) };
+    };
+    return wantsLines(request) ? scanLines(read, range, readOptions(query)) : read({}, readOptions(query));
   },
 };
 

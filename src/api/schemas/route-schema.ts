@@ -22,6 +22,7 @@ const meanings: Readonly<Record<ProblemStatus, string>> = {
   410: 'The time lies before the history that the store keeps.',
   413: 'The body or a record is too large.',
   415: 'The body has a type that this route does not read.',
+  422: 'The `Idempotency-Key` was used for other records or another topic.',
   503: 'Not known at present; ask again.',
 };
 
@@ -30,6 +31,7 @@ const retryAfter = { 'Retry-After': Type.Integer({ description: 'Seconds to wait
 /** The route schema that @fastify/swagger reads. */
 export function routeSchema(operation: Operation, description: Description): object {
   const { operationId, tag, summary, params, body, answer, problems, takes } = description;
+  const { headers, answerNote, answerHeaders, notModified } = description;
   const parameters = Object.entries({ ...operation.query, ...description.query }).filter(
     ([name]) => takes?.includes(name) ?? true,
   );
@@ -48,9 +50,15 @@ export function routeSchema(operation: Operation, description: Description): obj
     ...(isOpen && { security: [] }),
     querystring: { type: 'object', properties: Object.fromEntries(parameters) },
     ...(params && { params: Type.Object(params) }),
+    ...(headers && { headers: { type: 'object', properties: headers } }),
     ...(body && { body: { content: Object.fromEntries(bodies) } }),
     response: {
-      200: { description: 'The answer.', content: { 'application/json': { schema: answer } } },
+      200: {
+        description: answerNote ? `The answer. ${answerNote}` : 'The answer.',
+        content: { 'application/json': { schema: answer } },
+        headers: answerHeaders,
+      },
+      ...(notModified && { 304: { description: notModified, type: 'null', headers: answerHeaders } }),
       ...Object.fromEntries(refusals),
       default: { description: 'Any other problem.', content },
     },
