@@ -17,7 +17,7 @@ const inSmallDisk = (folder, ...command) => [
   ...command,
 ];
 const mayMount = spawnSync('unshare', inSmallDisk(tmpdir(), 'true')).status === 0;
-const child = [process.execPath, '--import', 'tsx', fileURLToPath(new URL('filling-child.ts', import.meta.url))];
+const child = [process.execPath, fileURLToPath(new URL('filling-child.mjs', import.meta.url))];
 
 test.runIf(mayMount).each(logKinds)('a full disk says so, and loses nothing, on the %s log', async (kind) => {
   const folder = tempDir();

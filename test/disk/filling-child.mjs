@@ -1,11 +1,11 @@
 // Runs an app in a small file system until that is full, frees some space, and prints what was kept.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codec, start, topology } from '../../src/index.ts';
-import { silentLogger } from '../../src/model/logger.ts';
+import { codec, start, topology } from 'stillwell';
 
 const [folder, id, brokers] = process.argv.slice(2);
-const options = { stateDir: join(folder, 'state'), logger: silentLogger, bufferMib: 1, commitInterval: 10, brokers };
+const logger = { debug() {}, info() {}, warn() {}, error() {} };
+const options = { stateDir: join(folder, 'state'), logger, bufferMib: 1, commitInterval: 10, brokers };
 const app = topology(id, { key: codec.string(), value: codec.string() });
 app.table(`${id}.in`, { partitions: 1, store: 'rows' });
 
