@@ -48,6 +48,8 @@ const peerSettings = [
   'producer.batch.size=262144',
   'consumer.max.poll.records=5000',
 ];
+/** A line for each step of a rebalance, or each forward that fails, would slow it down. */
+const peerLogging = ['defaultLogLevel=warn', 'log.io.vertx=off', 'showDateTime=true', 'dateTimeFormat=HH:mm:ss.SSS'];
 /** Lets a transaction's timeout take effect within half a second, not ten. */
 export const brokerSettingsForPeer = ['transaction.abort.timed.out.transaction.cleanup.interval.ms=500'];
 /** About a second of one partition's writes. */
@@ -66,7 +68,7 @@ export function kafkaStreams(trial: Trial): Contender {
       ...['-Xmx1g', '-XX:+UseParallelGC', '-cp', `${classes}:${jars}`],
       // RocksDB unpacks its library there, and leaves it behind when it is killed.
       `-Djava.io.tmpdir=${classes}`,
-      ...['-Dorg.slf4j.simpleLogger.showDateTime=true', '-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS'],
+      ...peerLogging.map((setting) => `-Dorg.slf4j.simpleLogger.${setting}`),
       ...['Reference', 'totals', topic, `${port}`, `bootstrap.servers=${brokers}`, `state.dir=${stateDir}`],
       ...peerSettings,
     ],

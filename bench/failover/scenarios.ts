@@ -14,7 +14,7 @@ export type Scenario = (typeof scenarios)[number];
 export type Run = Measures & { readonly scenario: Scenario };
 
 /** For the compilers, and for whatever the last start left to do. */
-const settleMs = 2000;
+const settleMs = 3000;
 
 /** Takes two instances through every scenario, `repeats` times, with each in turn as the victim. */
 export async function* runScenarios(trial: Trial, brokers: string, contender: Contender, repeats: number) {
