@@ -49,7 +49,7 @@ const peerSettings = [
   'consumer.max.poll.records=5000',
 ];
 /** A line for each step of a rebalance, or each forward that fails, would slow it down. */
-const peerLogging = ['defaultLogLevel=warn', 'log.io.vertx=off', 'showDateTime=true', 'dateTimeFormat=HH:mm:ss.SSS'];
+const peerLogging = ['defaultLogLevel=warn', 'log.io.vertx=off'];
 /** Lets a transaction's timeout take effect within half a second, not ten. */
 export const brokerSettingsForPeer = ['transaction.abort.timed.out.transaction.cleanup.interval.ms=500'];
 /** About a second of one partition's writes. */

@@ -4,13 +4,15 @@ import type { Server } from '../cluster/server.ts';
 import { steadily } from '../cluster/waiting.ts';
 import { type Event, type Exchange, type History, keyOf, type Link, source, stores } from './history.ts';
 
-const writeEveryMs = 80;
+const writeEveryMs = 100;
 const readEveryMs = 15;
 /** Outlasts a freeze, so that what an instance says as it wakes is heard. */
-const answerTimeoutMs = 15_000;
+const answerTimeoutMs = 30_000;
 /** Few keys are in use at a time, so that reads meet them while they change. New ones keep coming, for the 404s. */
 const keysInUse = 9;
 const eventsPerNewKey = 40;
+/** A read with `after` polls Kafka while it waits, so more of them would bring a slow machine to a halt. */
+const afterReadsMax = 2;
 
 /** Writes and reads on every instance, whatever its health, and records it all. Gives a function that stops it. */
 export function startClients(servers: readonly Server[], seed: number, history: History): () => Promise<void> {
@@ -18,6 +20,7 @@ export function startClients(servers: readonly Server[], seed: number, history: 
   const pick = <Item>(items: readonly Item[]) => items[random(items.length)] as Item;
   const sent: Event[] = [];
   let lastAcknowledged: { event: Event; position: string } | undefined;
+  let afterReads = 0;
 
   async function exchange<Body>(path: string, json?: unknown): Promise<[Exchange, Answer<Body>['body']]> {
     const { name, url } = pick(servers);
@@ -44,13 +47,15 @@ export function startClients(servers: readonly Server[], seed: number, history: 
   async function read(): Promise<void> {
     if (sent.length === 0) return;
     const terms = random(10);
-    const own = terms === 0 ? lastAcknowledged : undefined;
+    const own = terms === 0 && afterReads < afterReadsMax ? lastAcknowledged : undefined;
+    if (own) afterReads++;
     const store = pick(stores);
     const key = keyOf(own?.event ?? pick(random(4) === 0 ? sent : sent.slice(-eventsPerNewKey)), store);
     const query = own ? `&after=${own.position}` : terms === 1 ? '&consistency=active' : '';
     const [seen, body] = await exchange<{ value?: Link; stale?: boolean }>(
       `/stores/${store}/${key}?timeout=3s${query}`,
     );
+    if (own) afterReads--;
     history.reads.push({ ...seen, store, key, after: own?.event.id, value: body?.value, stale: body?.stale });
   }
 

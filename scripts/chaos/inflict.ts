@@ -56,8 +56,8 @@ export async function inflict(
       history.writes.some((write) => write.sentAt > since && write.status === 200),
     );
     await wait('every partition to process its input', async () => {
-      const url = `${whole()[0]?.server.url}/stores/by-page?limit=1&after=now&consistency=active&timeout=5s`;
-      return (await ask(url, 10_000)).status === 200;
+      const url = `${whole()[0]?.server.url}/stores/by-page?limit=1&after=now&consistency=active&timeout=60s`;
+      return (await ask(url, 65_000)).status === 200;
     });
   }
 

@@ -10,9 +10,9 @@ export async function outcomeOf({ brokers, instances }: Deployment, signal: Abor
   async function rowsOf(store: Store): Promise<Row[]> {
     const rows: Row[] = [];
     let cursor = '';
-    const url = `${instances[0]?.server.url}/stores/${store}?limit=10000&after=now&consistency=active`;
+    const url = `${instances[0]?.server.url}/stores/${store}?limit=10000&after=now&consistency=active&timeout=60s`;
     const readPage = async () => {
-      const { status, body } = await ask<{ rows: Row[]; next: string | null }>(url + cursor, 60_000);
+      const { status, body } = await ask<{ rows: Row[]; next: string | null }>(url + cursor, 65_000);
       if (status !== 200 || !body) return false;
       rows.push(...body.rows.map(({ key, value }) => ({ key, value })));
       cursor = `&cursor=${body.next}`;

@@ -25,6 +25,8 @@ export async function runTrial(name: string, work: (trial: Trial) => Promise<boo
   process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
   // The instances would take them as settings.
   for (const variable of Object.keys(process.env)) if (variable.startsWith('STILLWELL_')) delete process.env[variable];
+  const javaLog = '-Dorg.slf4j.simpleLogger';
+  process.env.JAVA_TOOL_OPTIONS = `${javaLog}.showDateTime=true ${javaLog}.dateTimeFormat=HH:mm:ss.SSS`;
   const folder = mkdtempSync(join(tmpdir(), `stillwell-${name}-`));
   const data = join(folder, 'data');
   mkdirSync(data);
