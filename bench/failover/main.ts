@@ -12,7 +12,7 @@ import { keys, partitions, recordsPerWrite, writeEveryMs } from './writer.ts';
 const { repeats } = new Command('npm run bench:failover --')
   .description('Measures reads through stops and crashes, for Stillwell and for Kafka Streams.')
   .option('--repeats <n>', 'of each scenario', positiveInteger, 3)
-  .addOption(new Option('--short', 'each scenario once').conflicts('repeats').implies({ repeats: 1 }))
+  .addOption(new Option('--short', 'each scenario once').implies({ repeats: 1 }))
   .parse()
   .opts<{ repeats: number }>();
 
