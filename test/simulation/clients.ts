@@ -15,6 +15,8 @@ export class Clients {
   #positions = new Map();
   writes = [];
   waiting = 0;
+  /** Once it is set, every read waits this long, and no request to a sound instance may fail. */
+  patienceMs;
 
   constructor(world) {
     this.#world = world;
@@ -61,7 +63,7 @@ export class Clients {
     const options = {
       after: [...after.map((write) => write.position), now && 'now', position].filter(Boolean),
       consistency,
-      timeoutMs: timeoutMs ?? this.#dice.pick([0, 0, 200, 800, 800, 2000]),
+      timeoutMs: timeoutMs ?? this.patienceMs ?? this.#dice.pick([0, 0, 200, 800, 800, 2000]),
     };
     const label = `read ${++this.#reads} at ${process.name}`;
     const owed = now ? this.writes.filter(({ outcome }) => outcome === 'acknowledged') : after;
@@ -89,11 +91,13 @@ export class Clients {
   }
 
   #call(process, label, request, allowed, done) {
+    const mustSucceed = this.patienceMs !== undefined && process.wasReady && process.isListening;
     this.waiting++;
     process.call(request, (error, result) => {
       this.waiting--;
       this.#world.note('client', `${label} → ${error ? `${error.code}: ${error.message}` : describe(result)}`);
       if (error && !allowed.includes(error.code)) this.#world.violate('errors', `${label}: ${error.stack}`);
+      if (error && mustSucceed && !process.wasHit) this.#world.violate('availability', `${label}: ${error.message}`);
       done(error, result);
     });
   }

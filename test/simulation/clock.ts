@@ -1,4 +1,5 @@
-const realImmediate = setImmediate;
+import { setImmediate as realImmediate } from 'node:timers';
+
 /** Node runs all pending promise callbacks between two immediates, also within one turn of its loop. */
 const immediatesPerTurn = 256;
 

@@ -74,10 +74,12 @@ export class Faults {
 
   crash(process, when = '') {
     this.#report('crash', `${process.name} crashes${when}`);
+    process.wasHit = true;
     process.end();
     // When its machine goes with it, nothing is left to refuse a connection.
-    if (this.#dice.chance(0.25)) this.cutFromPeers(process, 'all');
-    this.#restart(process.site);
+    const silentMs = this.#dice.chance(0.25) ? this.#span() : 0;
+    if (silentMs > 0) this.cutFromPeers(process, 'all', silentMs);
+    this.#after(silentMs, () => this.#restart(process.site));
   }
 
   stop(process) {
@@ -97,7 +99,7 @@ export class Faults {
     if (process.actor.state !== 'running') return;
     this.#report('freeze', `${process.name} is frozen for ${ms} ms`);
     process.actor.state = 'frozen';
-    process.wasFrozen = true;
+    process.wasFrozen = process.wasHit = true;
     this.#after(ms, () => {
       if (process.actor.state === 'frozen') this.#world.note(process.name, 'wakes');
       this.#world.clock.thaw(process.actor, this.#dice.chance(0.5));
@@ -127,6 +129,7 @@ export class Faults {
 
   cutFromAll(process) {
     const ms = this.#span();
+    process.wasHit = true;
     this.cutFromPeers(process, 'all', ms);
     this.cutFromLog(process, 'all', ms);
   }

@@ -34,6 +34,6 @@ for (let seed = first; seed <= last; seed++) {
 }
 if (first < last) {
   for (const name of Object.keys(totals).sort()) console.log(`${totals[name].toFixed().padStart(10)}  ${name}`);
-  console.log(`The group took longest to settle in seed ${slowest.seed}: ${slowest.settlingMs.toFixed()} ms.`);
+  console.log(`The cluster took longest to settle in seed ${slowest.seed}: ${slowest.settlingMs.toFixed()} ms.`);
 }
 process.exitCode = totals['seeds failed'] > 0 ? 1 : 0;

@@ -25,6 +25,9 @@ export class Process {
   isListening = true;
   isStopping = false;
   wasFrozen = false;
+  wasReady = false;
+  /** Whether a fault has struck this very process. */
+  wasHit = false;
 
   constructor(world, site) {
     this.#world = world;
@@ -104,6 +107,7 @@ export class Process {
     this.#life.parts = this.parts;
     await restored(runtime, signal);
     this.#life.isReady = !this.isStopping;
+    this.wasReady = this.isReady;
     this.#world.note(this.name, 'is ready');
   }
 

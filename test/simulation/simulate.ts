@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Actor } from './clock.ts';
 import { sabotages } from './sabotage.ts';
 import { play } from './script.ts';
 import { runVirtually } from './virtual-time.ts';
@@ -18,13 +17,12 @@ export async function simulate(seed, sabotage = undefined) {
   for (const event of crashes) process.on(event, onCrash);
 
   let isOver = false;
-  const actor = new Actor('script');
   const start = async () => {
-    await play(world, actor);
+    await play(world);
     isOver = true;
   };
   world.note('script', `seed ${seed}: ${JSON.stringify(world.settings)}`);
-  clock.after(0, start, actor);
+  clock.after(0, start, world.script);
   await runVirtually(clock, world.dice.product, () => isOver || violations.length > 0 || clock.events > eventsMax);
   if (!isOver && violations.length === 0) world.violate('settling', `the run is stuck after ${clock.events} events`);
 

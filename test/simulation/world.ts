@@ -1,5 +1,5 @@
 import { planWith } from './app.ts';
-import { Clock } from './clock.ts';
+import { Actor, Clock } from './clock.ts';
 import { CommitSteps } from './commit-steps.ts';
 import { diceOf } from './dice.ts';
 import { Disk } from './disk.ts';
@@ -35,6 +35,7 @@ function settingsOf({ pick }) {
 /** All that one seed's run consists of. A site is a machine with an address and a disk. */
 export class World {
   clock = new Clock();
+  script = new Actor('script');
   network = new PeerNetwork(this);
   steps = new CommitSteps(this);
   transcript = [];
@@ -84,6 +85,9 @@ export class World {
     this.steps.watch(site.process);
     this.note(site.process.name, 'starts');
   }
+
+  /** Lets the script wait for a callback of another actor. */
+  hear = (start) => new Promise((resolve) => start((...args) => this.clock.after(0, () => resolve(args), this.script)));
 
   note(who, text) {
     this.transcript.push(`${(this.clock.now / 1000).toFixed(4).padStart(9)}  ${who.padEnd(6)}  ${text}`);
