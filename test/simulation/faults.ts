@@ -1,7 +1,8 @@
 import { commitSteps } from './commit-steps.ts';
 import { Disk } from './disk.ts';
 
-const menu = Object.entries({
+/** How often each is drawn. One of weight 0 runs only when it is asked for. */
+export const weights = {
   crashInCommit: 3,
   stallInCommit: 3,
   makeZombie: 1,
@@ -16,7 +17,9 @@ const menu = Object.entries({
   stopLog: 1,
   join: 2,
   stop: 3,
-}).flatMap(([kind, weight]) => Array(weight).fill(kind));
+  outrunOwner: 0,
+};
+const menu = Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind));
 
 /** What can go wrong. Every fault ends by itself, by `endsAt`. */
 export class Faults {
@@ -58,6 +61,16 @@ export class Faults {
       const ms = settings.silenceTimeoutMs * 2.5;
       this.freeze(process, ms);
       this.#spoil(process.site, ms + 100, ({ name }) => (name === 'Heartbeat' ? { replyLateMs: 500 } : undefined));
+    });
+  }
+
+  /** Its standbys see a commit long before it hears of that itself, and reads turn to them meanwhile. */
+  outrunOwner() {
+    const ms = this.#world.settings.silenceTimeoutMs * 0.7;
+    this.#world.steps.trap('before EndTxn', (process) => {
+      this.cutFromPeers(process, 'all', ms);
+      this.#report('late reply', `late reply of ${process.site.name}: EndTxn, by ${ms * 1.5} ms`);
+      return { replyLateMs: ms * 1.5 };
     });
   }
 

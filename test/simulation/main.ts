@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { weights } from './faults.ts';
 import { sabotages } from './sabotage.ts';
 import { simulate } from './simulate.ts';
 
@@ -12,17 +13,18 @@ const command = new Command('npm run simulate --')
   .description('Runs a simulated cluster through faults. One seed prints its transcript, and a range its totals.')
   .argument('[seeds]', 'a seed, or FIRST-LAST', parseSeeds, [1, 1000])
   .addOption(new Option('--sabotage <kind>', 'break a guard, to see the oracle fail').choices(Object.keys(sabotages)))
+  .addOption(new Option('--fault <kind>', 'follow the first crash with this fault only').choices(Object.keys(weights)))
   .option('--until <rule>', 'stop at the first seed that breaks this rule')
   .parse();
 const [[first, last]] = command.processedArgs;
-const { sabotage, until } = command.opts();
+const { until, ...options } = command.opts();
 // Retries make many errors, and their stacks are slow to collect.
 if (first < last) Error.stackTraceLimit = 0;
 
 const totals = { seeds: 0, 'seeds failed': 0, events: 0, 'virtual seconds': 0 };
 let slowest = { settlingMs: 0, seed: first };
 for (let seed = first; seed <= last; seed++) {
-  const run = await simulate(seed, sabotage);
+  const run = await simulate(seed, options);
   const [violation] = run.violations;
   if (first === last) console.log(run.transcript.join('\n'));
   if (violation) console.log(`seed ${seed} breaks "${violation.rule}": ${violation.text}`);

@@ -9,11 +9,12 @@ const eventsMax = 2_000_000;
 const crashes = ['uncaughtException', 'unhandledRejection'];
 
 /** Runs one seed to its end, or to its first violation. */
-export async function simulate(seed, sabotage = undefined) {
+export async function simulate(seed, { sabotage, fault }) {
   const world = new World(seed);
   const { clock, violations } = world;
   const onCrash = (error) => world.violate('instances stay up', `${clock.actor?.name} threw ${error?.stack ?? error}`);
   const undos = sabotage ? sabotages[sabotage](world) : [];
+  world.onlyFault = fault ?? world.onlyFault;
   for (const event of crashes) process.on(event, onCrash);
 
   let isOver = false;

@@ -44,7 +44,7 @@ export class World {
   groupChangedAt = 0;
   /** Each is called with the process, if it still runs. */
   onEviction = new Set();
-  /** A sabotage may choose the kind of fault that shows it soonest. */
+  /** Takes the place of the draw among the kinds of fault. */
   onlyFault;
 
   constructor(seed) {

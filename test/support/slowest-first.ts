@@ -3,9 +3,11 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** The files that start brokers or processes. One that began last would leave the other workers idle. */
 const slow = [
   /kafka\/failover/,
+  /cli\/cluster-script/,
   /test\/simulation\//,
   /test\/cluster\//,
-  /cli\/(cluster-script|run)/,
+  /kafka\/security\/(broker|tokens)/,
+  /cli\/run/,
   /broker-faults/,
   /test\/(cli|types)\//,
 ];
