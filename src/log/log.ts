@@ -69,11 +69,24 @@ export interface PartitionBatches extends TopicPartition {
   readonly batches: readonly Uint8Array[];
 }
 
+/** A transaction's last write, to a partition that it does not write otherwise. It can say where the others went. */
+export interface Epilogue extends TopicPartition {
+  /** Makes its one batch, from what `commit` will give for `writes`. It must not throw. */
+  batch(ends: readonly PartitionOffset[]): Uint8Array;
+  /**
+   * Called with the batch's first offset while the transaction is open, so a read gets to that offset once every
+   * transaction with an earlier batch there has ended. Rejecting aborts. The embedded log never has a transaction
+   * open, and does not call it.
+   */
+  confirm(offset: number): Promise<void>;
+}
+
 export interface Transaction {
   /** At most one entry for each partition. */
   readonly writes: readonly PartitionBatches[];
   /** Input positions to commit with the writes. The commit fails with FENCED unless the member is still one. */
   readonly progress?: { readonly member: Membership; readonly offsets: readonly PartitionOffset[] };
+  readonly epilogue?: Epilogue | undefined;
 }
 
 export interface Writer {

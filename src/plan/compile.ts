@@ -63,6 +63,7 @@ export function compile({ nodes, ...draft }: Draft): Plan {
       deadLetters: `${appId}-dead-letters`,
       receipts: `${appId}-receipts`,
       manifest: `${appId}-manifest`,
+      idempotency: `${appId}-idempotency`,
     },
   };
   checkTopics(plan, inputs, stores);

@@ -18,7 +18,7 @@ export function checkTopics(plan: Plan, inputs: readonly InputPlan[], stores: re
   if (twice) throw invalidApp(`the store name ${twice} is used twice; give each store a name of its own`);
   if (readTwice) throw invalidApp(`two repartitions would share topic ${readTwice}; give each a name of its own`);
 
-  const internal = internalTopicsOf(plan);
+  const internal = [...internalTopicsOf(plan), plan.topics.idempotency];
   for (const topic of [...internal, plan.topics.deadLetters]) checkName(topic, 'the name of an internal topic');
   const taken = [...plan.sources.keys(), ...plan.sinks].find((topic) => internal.includes(topic));
   if (taken) throw invalidApp(`topic ${taken} is one of the app's internal topics; use another name`);

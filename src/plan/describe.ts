@@ -6,7 +6,7 @@ import { internalTopicsOf, type Plan, type StorePlan, type Subtopology } from '.
 /** The plan as text: each sub-topology's operators as a tree, then the stores and the internal topics. */
 export function describePlan(plan: Plan): string {
   const stores = [...plan.stores.values()].filter(({ kind }) => kind !== 'internal');
-  const internal = [...internalTopicsOf(plan), plan.topics.deadLetters];
+  const internal = [...internalTopicsOf(plan), plan.topics.idempotency, plan.topics.deadLetters];
   const sections = [
     [`App ${plan.appId}`],
     ...plan.subtopologies.map((part) => [`Sub-topology ${part.name}`, ...tree(plan, part)]),

@@ -90,6 +90,8 @@ export interface Plan {
     readonly deadLetters: string;
     readonly receipts: string;
     readonly manifest: string;
+    /** Made by the first write that has an idempotency key. No store depends on it. */
+    readonly idempotency: string;
   };
 }
 

@@ -49,7 +49,7 @@ export function repartitionOut(node: RepartitionOutNode, context: Context): Emit
 }
 
 function topicChooser(choose: Callback, context: Context): (key: unknown, value: unknown, timestamp: number) => string {
-  const internal = new Set(internalTopicsOf(context.setup.plan));
+  const internal = new Set(internalTopicsOf(context.setup.plan)).add(context.setup.plan.topics.idempotency);
   const chosen = new Set<unknown>();
   return (key, value, timestamp) => {
     const name = settled(choose(value, key, context.info(timestamp)), 'to()');

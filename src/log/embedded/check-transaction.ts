@@ -1,5 +1,5 @@
 import { limits } from '../../model/limits.ts';
-import type { TopicPartition } from '../../model/record.ts';
+import type { PartitionOffset, TopicPartition } from '../../model/record.ts';
 import { CommitRefusedError, type Transaction } from '../log.ts';
 import { bufferOf, field, lengthExcludesBytes, stampChecksum } from '../records/batch-header.ts';
 import { RecordReader } from '../records/record-reader.ts';
@@ -10,10 +10,11 @@ import type { Partition } from './partition.ts';
 export interface CheckedTransaction {
   readonly writes: readonly { readonly partition: Partition; readonly batches: readonly Buffer[] }[];
   readonly offsets: readonly { readonly partition: Partition; readonly group: string; readonly offset: number }[];
+  readonly epilogue: { readonly partition: Partition; batch(ends: readonly PartitionOffset[]): Buffer } | undefined;
 }
 
 /** Refuses what Kafka would refuse, and stamps the checksums. */
-export function checkTransaction({ writes, progress }: Transaction, catalog: Catalog): CheckedTransaction {
+export function checkTransaction({ writes, progress, epilogue }: Transaction, catalog: Catalog): CheckedTransaction {
   const partitionOf = (place: TopicPartition) => {
     const partition = catalog.find(place);
     if (partition === undefined)
@@ -37,6 +38,14 @@ export function checkTransaction({ writes, progress }: Transaction, catalog: Cat
         group: progress.member.group,
         offset: place.offset,
       })) ?? [],
+    epilogue: epilogue && {
+      partition: partitionOf(epilogue),
+      batch(ends) {
+        const batch = bufferOf(epilogue.batch(ends));
+        stampChecksum(batch);
+        return batch;
+      },
+    },
   };
 }
 

@@ -148,15 +148,17 @@ class EmbeddedLog implements Log {
     if (member !== undefined && !this.#groups.get(member.group)?.has(member)) {
       throw new StillwellError('FENCED', `${member.memberId} is no longer a member of group ${member.group}`);
     }
-    const { writes, offsets } = checkTransaction(transaction, this.#catalog);
+    const { writes, offsets, epilogue } = checkTransaction(transaction, this.#catalog);
     const now = this.#settings.now();
     return this.#queue.submit((draft) => {
       for (const { partition, group, offset } of offsets) partition.commit(draft, group, offset);
-      return writes.map(({ partition, batches }) => ({
+      const ends = writes.map(({ partition, batches }) => ({
         topic: partition.topic.name,
         partition: partition.index,
         offset: partition.append(draft, batches, now),
       }));
+      epilogue?.partition.append(draft, [epilogue.batch(ends)], now);
+      return ends;
     });
   }
 

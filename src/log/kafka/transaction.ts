@@ -1,6 +1,7 @@
 import { hasCode, messageOf, StillwellError } from '../../model/errors.ts';
 import type { PartitionOffset } from '../../model/record.ts';
-import { CommitRefusedError, type Transaction, type Writer } from '../log.ts';
+import { CommitRefusedError, type Epilogue, type Transaction, type Writer } from '../log.ts';
+import { bufferOf, field } from '../records/batch-header.ts';
 import type { KafkaCluster } from './cluster.ts';
 import type { Connections } from './connections.ts';
 import { Stay } from './group-stay.ts';
@@ -77,11 +78,11 @@ class KafkaWriter implements Writer {
     return this.#opened;
   }
 
-  async commit({ writes, progress }: Transaction): Promise<PartitionOffset[]> {
+  async commit({ writes, progress, epilogue }: Transaction): Promise<PartitionOffset[]> {
     if (this.#hasEnded) throw new StillwellError('FENCED', 'this writer has failed before; claim its id again');
-    if (writes.length === 0 && !progress?.offsets.length) return [];
+    if (writes.length === 0 && !progress?.offsets.length && !epilogue) return [];
     this.#hasEnded = true;
-    const ends = await this.#prepare({ writes, progress }).catch((error: unknown) => this.#abort(error));
+    const ends = await this.#prepare({ writes, progress, epilogue }).catch((error: unknown) => this.#abort(error));
     const hadResent = this.#session.hasResent;
     this.#session.hasResent = false;
     try {
@@ -97,20 +98,28 @@ class KafkaWriter implements Writer {
     return ends;
   }
 
-  async #prepare({ writes, progress }: Transaction): Promise<PartitionOffset[]> {
+  async #prepare({ writes, progress, epilogue }: Transaction): Promise<PartitionOffset[]> {
     // A delayed copy of a request could join this transaction, or end it halfway. A new epoch shuts it out.
     if (this.#session.hasResent) {
       this.#producer = await nextEpoch(this.#session, this.#producer);
       this.#opened = undefined;
     }
     const producer = this.#producer;
-    await this.#session.findLeaders(writes);
-    if (writes.length > 0) await this.#ask(addPartitionsApi(producer, writes), checkPartitions);
+    const places = epilogue ? [...writes, { ...epilogue, batches: [] }] : writes;
+    await this.#session.findLeaders(places);
+    if (places.length > 0) await this.#ask(addPartitionsApi(producer, places), checkPartitions);
     const steps = [this.#session.produce(producer, writes), progress && this.#commitOffsets(progress)] as const;
     await Promise.allSettled(steps);
     // EndTxn would commit even after the group has refused the offsets, so that refusal must stop us here.
     const [ends] = await Promise.all(steps);
+    if (epilogue) await this.#conclude(epilogue, ends);
     return ends;
+  }
+
+  async #conclude(epilogue: Epilogue, ends: readonly PartitionOffset[]): Promise<void> {
+    const batch = bufferOf(epilogue.batch(ends));
+    const [end] = await this.#session.produce(this.#producer, [{ ...epilogue, batches: [batch] }]);
+    await epilogue.confirm((end as PartitionOffset).offset - batch.readInt32BE(field.recordCount));
   }
 
   async #commitOffsets({ member, offsets }: NonNullable<Transaction['progress']>): Promise<void> {
