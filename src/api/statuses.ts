@@ -24,6 +24,7 @@ export const statuses: Readonly<Record<ErrorCode, number>> = {
   BODY_TOO_LARGE: 413,
   RECORD_TOO_LARGE: 413,
   UNSUPPORTED_MEDIA_TYPE: 415,
+  IDEMPOTENCY_KEY_REUSED: 422,
   HEADERS_TOO_LARGE: 431,
 
   // The operator's to mend. Their messages may hold paths or a callback's words, so they go to the log alone.

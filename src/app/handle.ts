@@ -1,6 +1,6 @@
 import type { Contract, Named, StoreEntry, Stores, TopicEntry, Topics } from '../dsl/types.ts';
 import type { NewRecord } from '../ingest/new-record.ts';
-import type { Written } from '../ingest/writes.ts';
+import type { WriteSettings, Written } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import type { Service } from './service.ts';
 import { type StoreHandle, StoreReader, type WindowedStoreHandle } from './store-handle.ts';
@@ -55,9 +55,10 @@ export class Handle<Entries extends Contract = never> {
   produce<Name extends Topics<Entries>['topic']>(
     topic: Name,
     records: readonly RecordOf<Named<Topics<Entries>, 'topic', Name>>[],
+    settings?: WriteSettings,
   ): Promise<Written>;
-  async produce(topic: string, records: readonly NewRecord[]): Promise<Written> {
-    return this.#running.instance.writes().produce(topic, records);
+  async produce(topic: string, records: readonly NewRecord[], settings?: WriteSettings): Promise<Written> {
+    return this.#running.instance.writes().produce(topic, records, settings);
   }
 
   /** Commits what has been processed, leaves the group, and releases the port and the state folder. */

@@ -1,3 +1,5 @@
+import { Ledger } from '../ingest/idempotency/ledger.ts';
+import { rivalsOf } from '../ingest/idempotency/rivals.ts';
 import { Writes } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
 import { HttpPeers } from '../peers/peers.ts';
@@ -107,17 +109,19 @@ export class Lifecycle {
     });
     const router = new Router(runtime);
     const writerId = writerIds(plan.appId, url).writes;
-    const writes = new Writes({ plan, log, topics: layout.topics, writerId });
+    const ledger = new Ledger({ topic: plan.topics.idempotency, log, folder, logger });
+    const writes = new Writes({ plan, log, topics: layout.topics, writerId, ledger, rivals: rivalsOf(runtime) });
     this.#closers.push(
       () => peers.close(),
       () => router.close(),
       () => runtime.stop(),
+      () => ledger.close(),
       () => within(writes.close(), lastWritesMsMax, () => {}),
     );
     // A write that this instance's predecessor left open would keep every reader of its topic waiting.
     await unlessAborted(Promise.all([log.claim(writerId), runtime.start()]), signal);
     this.parts = { runtime, router, writes };
-    await restored(runtime, signal);
+    await Promise.all([restored(runtime, signal), unlessAborted(ledger.start(), signal)]);
 
     const loaded = await unlessAborted(loadFiles(files, log, layout, preparation), signal);
     if (loaded.length > 0)

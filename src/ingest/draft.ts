@@ -8,6 +8,12 @@ import { Refusal } from './refusal.ts';
 
 export type DraftTopic = Pick<TopicInfo, 'name' | 'partitions' | 'batchBytesMax'>;
 
+/** A write's idempotency key, and what it stands for. */
+export interface Identity {
+  readonly key: string;
+  readonly fingerprint: string;
+}
+
 export function topicInfo(topics: ReadonlyMap<string, TopicInfo>, name: string): TopicInfo {
   const topic = topics.get(name);
   if (topic !== undefined) return topic;
@@ -43,6 +49,11 @@ export class Draft {
       const reason = `takes the write past ${limits.writeBytesMax} bytes of records; send it in parts`;
       throw new Refusal([], reason, 'RECORD_TOO_LARGE');
     }
+  }
+
+  /** Only a write with an idempotency key has one. */
+  identity(): Identity | undefined {
+    return undefined;
   }
 
   take(): PartitionBatches[] {

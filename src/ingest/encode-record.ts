@@ -12,6 +12,8 @@ export interface EncodedRecord {
   readonly key: Payload | null;
   readonly value: Payload | null;
   readonly timestamp: number;
+  /** False where it got the time of its arrival. */
+  readonly hasOwnTime: boolean;
   readonly partition: number | undefined;
   /** What picks its partition, where that is not the whole key. */
   readonly partitionKey?: Payload | undefined;
@@ -33,6 +35,7 @@ export function encodeRecord(source: SourcePlan, record: NewRecord, nowMs: numbe
     key: encodeKey(source, key),
     value: encodeValue(source, value),
     timestamp: checkOwnTime(timestamp),
+    hasOwnTime: record.timestamp !== undefined,
     partition,
     partitionKey: key === null ? undefined : source.key.partitionKey?.(key),
     partitioner: source.partitioner,

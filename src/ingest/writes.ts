@@ -5,11 +5,16 @@ import { formatPosition } from '../model/position.ts';
 import type { Plan, SourcePlan } from '../plan/plan.ts';
 import { Draft, topicInfo } from './draft.ts';
 import { encodeRecord, sourceOf } from './encode-record.ts';
-import { GroupCommit, tooManyWrites } from './group-commit.ts';
+import { GroupCommit } from './group-commit.ts';
+import { KeyedDraft } from './idempotency/keyed-draft.ts';
+import type { Ledger } from './idempotency/ledger.ts';
+import type { Rivals } from './idempotency/rivals.ts';
+import { Turns } from './idempotency/turns.ts';
 import { asRecord, type NewRecord } from './new-record.ts';
 import { inMember, pathText, Refusal } from './refusal.ts';
 import type { RawRow } from './rows/row.ts';
 import { RowSource } from './rows/row-source.ts';
+import { tooManyWrites } from './waiting-write.ts';
 
 export interface Written {
   readonly count: number;
@@ -17,7 +22,12 @@ export interface Written {
   readonly position: string;
 }
 
-export interface RowOptions {
+export interface WriteSettings {
+  /** For a day, a write with this key counts once, and each repeat gets the first one's answer. */
+  readonly idempotencyKey?: string | undefined;
+}
+
+export interface RowOptions extends WriteSettings {
   readonly format: 'csv' | 'ndjson' | 'json';
   readonly keyField?: string | undefined;
 }
@@ -27,7 +37,12 @@ export interface WritesOptions {
   readonly log: Log;
   readonly topics: ReadonlyMap<string, TopicInfo>;
   readonly writerId: string;
+  readonly ledger: Ledger;
+  readonly rivals: Rivals;
 }
+
+type Parts<Part> = (source: SourcePlan, draft: Draft) => Reading<Part>;
+type Decode = typeof fromJson;
 
 interface Reading<Part> {
   readonly parts: AsyncIterable<Part>;
@@ -44,24 +59,30 @@ export class Writes {
 
   constructor(options: WritesOptions) {
     this.#options = options;
-    this.#commits = new GroupCommit(options.log, options.writerId);
+    const { log, writerId, ledger, rivals } = options;
+    this.#commits = new GroupCommit(log, writerId, new Turns(log, ledger, rivals));
   }
 
-  produce(topic: string, records: readonly NewRecord[]): Promise<Written> {
-    return this.#produce(topic, records, (record) => record);
+  produce(topic: string, records: readonly NewRecord[], settings: WriteSettings = {}): Promise<Written> {
+    return this.#produce(topic, records, settings, (record) => record);
   }
 
   /** Keys and values are in their JSON form, as `parseJson` gives them. */
-  produceJson(topic: string, records: readonly unknown[] | AsyncIterable<readonly unknown[]>): Promise<Written> {
-    if (!(Symbol.asyncIterator in records)) return this.#produce(topic, records, fromJson);
-    return this.#inParts(topic, (source, draft) => ({
+  produceJson(
+    topic: string,
+    records: readonly unknown[] | AsyncIterable<readonly unknown[]>,
+    settings: WriteSettings = {},
+  ): Promise<Written> {
+    if (!(Symbol.asyncIterator in records)) return this.#produce(topic, records, settings, fromJson);
+    return this.#inParts(topic, settings, (source, draft) => ({
       parts: records,
       add: (some: readonly unknown[]) => addRecords(source, some, fromJson, draft),
     }));
   }
 
-  produceRows(topic: string, body: Uint8Array, { format, keyField }: RowOptions): Promise<Written> {
-    return this.#inParts(topic, (source, draft) => {
+  produceRows(topic: string, body: Uint8Array, options: RowOptions): Promise<Written> {
+    const { format, keyField } = options;
+    return this.#inParts(topic, options, (source, draft) => {
       const rows = new RowSource(source, { name: 'the body', format, keyField, keyRemedy: 'add ?key=FIELD' });
       const add = (some: readonly RawRow[]): void => {
         for (const row of some) rows.add(row, draft);
@@ -74,16 +95,21 @@ export class Writes {
     return this.#commits.close();
   }
 
-  async #produce(topic: string, records: readonly unknown[], decode: typeof fromJson): Promise<Written> {
-    const { source, info, draft } = this.#begin(topic);
+  async #produce(
+    topic: string,
+    records: readonly unknown[],
+    settings: WriteSettings,
+    decode: Decode,
+  ): Promise<Written> {
+    const { source, info, draft } = this.#begin(topic, settings);
     if (!Array.isArray(records)) throw new StillwellError('BAD_REQUEST', 'records must be an array');
     addRecords(source, records, decode, draft);
     return this.#commit(info, draft);
   }
 
   /** Such writes grow side by side, each maybe to many times its body, so they share the limit of one. */
-  async #inParts<Part>(topic: string, read: (source: SourcePlan, draft: Draft) => Reading<Part>): Promise<Written> {
-    const { source, info, draft } = this.#begin(topic);
+  async #inParts<Part>(topic: string, settings: WriteSettings, read: Parts<Part>): Promise<Written> {
+    const { source, info, draft } = this.#begin(topic, settings);
     const { parts, add } = read(source, draft);
     try {
       for await (const part of parts) {
@@ -100,12 +126,13 @@ export class Writes {
     return this.#commit(info, draft);
   }
 
-  #begin(topic: string): { source: SourcePlan; info: TopicInfo; draft: Draft } {
+  #begin(topic: string, { idempotencyKey }: WriteSettings): { source: SourcePlan; info: TopicInfo; draft: Draft } {
     const source = sourceOf(this.#options.plan, topic);
     const info = topicInfo(this.#options.topics, topic);
     const turn = this.#turns.get(topic) ?? 0;
     this.#turns.set(topic, (turn + 1) % info.partitions);
-    return { source, info, draft: new Draft(info, turn) };
+    const draft = idempotencyKey === undefined ? new Draft(info, turn) : new KeyedDraft(info, turn, idempotencyKey);
+    return { source, info, draft };
   }
 
   async #commit(topic: TopicInfo, draft: Draft): Promise<Written> {
@@ -114,7 +141,7 @@ export class Writes {
   }
 }
 
-function addRecords(source: SourcePlan, records: readonly unknown[], decode: typeof fromJson, draft: Draft): void {
+function addRecords(source: SourcePlan, records: readonly unknown[], decode: Decode, draft: Draft): void {
   const nowMs = Date.now();
   for (const record of records) {
     const index = draft.count;

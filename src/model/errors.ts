@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'STORE_NOT_FOUND'
   | 'TOPIC_NOT_FOUND'
   | 'TOPIC_NOT_WRITABLE'
+  | 'IDEMPOTENCY_KEY_REUSED'
   | 'KEY_NOT_FOUND'
   | 'HISTORY_EXPIRED'
   // HTTP alone

@@ -14,6 +14,9 @@ export const limits = {
   writeQueueBytesMax: 64 * MiB,
   /** How long a write waits for Kafka; a large one gets longer. It outlasts the replacement of a crashed broker. */
   writeMsMax: 15_000,
+  idempotencyKeyBytesMax: 255,
+  /** How long a write is known by its idempotency key. */
+  idempotencyKeyMs: 86_400_000,
   /** The bodies under way together, and likewise the answers. */
   heldBytesMax: 128 * MiB,
   /** A client that takes longer for a MiB gives up its share of that, when another needs it. */

@@ -6,7 +6,7 @@ import { appSite, rowsOf } from '../support/app.ts';
 import { root } from '../support/process.ts';
 
 const page = readFileSync(`${root}docs/guarantees.md`, 'utf8');
-const units = { KiB: 2 ** 10, MiB: 2 ** 20, s: 1000, years: 365.25 * 86_400_000 };
+const units = { KiB: 2 ** 10, MiB: 2 ** 20, s: 1000, h: 3_600_000, years: 365.25 * 86_400_000 };
 
 test('the table of limits has every limit, with its value', () => {
   const rows = page.slice(page.indexOf('## Limits')).matchAll(/^\|.*?\| ([\d,]+) ?(\w*) *\|.*\| `(\w+)` *\|$/gm);

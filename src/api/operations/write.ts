@@ -1,15 +1,28 @@
 import { type TSchema, Type } from 'typebox';
 import type { Service } from '../../app/service.ts';
+import { idempotencyKeyPattern } from '../../ingest/idempotency/keyed-draft.ts';
 import { quoted } from '../../ingest/refusal.ts';
+import type { WriteSettings } from '../../ingest/writes.ts';
 import { StillwellError } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
 import type { SourcePlan } from '../../plan/plan.ts';
 import { readBody } from '../body.ts';
 import { readList } from '../json-list.ts';
-import type { Operation } from '../operation.ts';
+import type { Operation, Request } from '../operation.ts';
 import { describedSources, epochMs, orNull, position, sourceTypes } from '../schemas/types.ts';
 
-const receipt = Type.Object({ count: Type.Integer({ description: 'How many records were written.' }), position });
-const problems = [400, 403, 413, 415, 503] as const;
+const shared = {
+  headers: {
+    'Idempotency-Key': Type.String({
+      pattern: idempotencyKeyPattern.source,
+      minLength: 1,
+      maxLength: limits.idempotencyKeyBytesMax,
+      description: "For a day, a write with this key counts once, and each repeat gets the first one's answer.",
+    }),
+  },
+  answer: Type.Object({ count: Type.Integer({ description: 'How many records were written.' }), position }),
+  problems: [400, 403, 413, 415, 422, 503],
+} as const;
 const closed = { additionalProperties: false };
 
 export const writeRecords: Operation = {
@@ -25,13 +38,12 @@ export const writeRecords: Operation = {
       tag: `topic ${source.topic}`,
       summary: 'Write records, all or none',
       body: { 'application/json': Type.Object({ records: Type.Array(recordSchema(source)) }, closed) },
-      answer: receipt,
-      problems,
+      ...shared,
     })),
 
   serve(service, request) {
     const topic = writableTopic(service, request.params.name);
-    return service.writes().produceJson(topic, readList(request, 'records'));
+    return service.writes().produceJson(topic, readList(request, 'records'), settingsOf(request));
   },
 };
 
@@ -58,16 +70,19 @@ export const writeRows: Operation = {
         'application/x-ndjson': Type.String({ description: 'One JSON value on each line.' }),
         'text/csv': Type.String({ description: 'The first line names the fields.' }),
       },
-      answer: receipt,
-      problems,
+      ...shared,
     })),
 
   serve(service, request, query) {
     const topic = writableTopic(service, request.params.name);
     const { bytes, format } = readBody(request, rowFormats);
-    return service.writes().produceRows(topic, bytes, { format, keyField: query.text('key') });
+    return service.writes().produceRows(topic, bytes, { format, keyField: query.text('key'), ...settingsOf(request) });
   },
 };
+
+function settingsOf({ headers }: Request): WriteSettings {
+  return { idempotencyKey: headers['idempotency-key'] as string | undefined };
+}
 
 function recordSchema(source: SourcePlan): TSchema {
   const { key, value } = sourceTypes(source);

@@ -1,0 +1,69 @@
+import type { PartitionBatches } from '../log/log.ts';
+import { BatchWriter } from '../log/records/batch-writer.ts';
+import { RecordReader } from '../log/records/record-reader.ts';
+import { messageOf, StillwellError } from '../model/errors.ts';
+import { type PartitionOffset, partitionId } from '../model/record.ts';
+import type { DraftTopic, Identity } from './draft.ts';
+
+/** A write between its check and its answer. */
+export interface Waiting {
+  readonly topic: DraftTopic;
+  readonly writes: readonly PartitionBatches[];
+  readonly bytes: number;
+  /** If it has an idempotency key. */
+  readonly identity: Identity | undefined;
+  readonly resolve: (ends: PartitionOffset[]) => void;
+  readonly reject: (error: unknown) => void;
+  /** An abandoned write has had its answer, and is never sent again. */
+  state: 'unsent' | 'sent' | 'abandoned';
+}
+
+/** Gives those that are not abandoned. */
+export function mark(group: readonly Waiting[], state: Waiting['state']): Waiting[] {
+  const wanted = group.filter((waiting) => waiting.state !== 'abandoned');
+  for (const waiting of wanted) waiting.state = state;
+  return wanted;
+}
+
+/** Fresh batches for each attempt, since the log takes them over; few, since each costs Kafka a round trip. */
+export function merged(group: readonly Waiting[]): PartitionBatches[] {
+  if (group.length === 1) {
+    return group.flatMap(({ writes }) =>
+      writes.map((it) => ({ ...it, batches: it.batches.map((batch) => Buffer.from(batch)) })),
+    );
+  }
+  const targets = new Map<string, { topic: string; partition: number; writer: BatchWriter }>();
+  for (const { topic, writes } of group) {
+    for (const write of writes) {
+      const target = targets.get(partitionId(write)) ?? { ...write, writer: new BatchWriter(topic) };
+      targets.set(partitionId(write), target);
+      for (const it of new RecordReader(write.batches, 0))
+        target.writer.append(it.key, it.value, it.timestamp, it.headers);
+    }
+  }
+  return [...targets.values()].map(({ topic, partition, writer }) => ({ topic, partition, batches: writer.take() }));
+}
+
+/** Picks a write's own ends from its transaction's. */
+export function endsAmong(ends: readonly PartitionOffset[]): (waiting: Waiting) => PartitionOffset[] {
+  const endsById = new Map(ends.map((end) => [partitionId(end), end]));
+  return ({ writes }) => writes.flatMap((write) => endsById.get(partitionId(write)) ?? []);
+}
+
+export function fail(group: readonly Waiting[], error: unknown): void {
+  for (const { reject } of group) reject(error);
+}
+
+export function tooManyWrites(): StillwellError {
+  return new StillwellError('OVERLOADED', 'too many writes are under way, so this one was not stored; send it again');
+}
+
+export function notStored(cause: unknown): StillwellError {
+  return new StillwellError('UNAVAILABLE', `nothing was stored (${messageOf(cause)}); send the write again`, { cause });
+}
+
+export function inDoubt({ identity }: Waiting, cause: unknown): StillwellError {
+  const remedy = identity ? 'send it again with the same key' : 'look for it before sending it again';
+  const message = `the write was stored whole or not at all (${messageOf(cause)}); ${remedy}`;
+  return new StillwellError('COMMIT_IN_DOUBT', message, { cause });
+}
