@@ -10,9 +10,19 @@ export interface RoutesOptions extends AccessOptions {
   readonly app: AnyHandle;
 }
 
+/** The last three are Fastify's own. */
+const known = ['token', 'readToken', 'allowHost', 'cors', 'prefix', 'logLevel', 'logSerializers'];
+
 /** A running app's routes, for a server of your own: `await server.register(routes, { app, prefix })`. */
 export async function routes(scope: Scope, { app, ...options }: RoutesOptions): Promise<void> {
   const service = serviceOf(app);
+  // A misspelt token would leave the routes open.
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new StillwellError(
+      'INVALID_SETTING',
+      `there is no option ${unknown}; the options are app, ${known.join(', ')}`,
+    );
   const access = accessOf(options, service.access);
   if (service.peersComeThroughHost && hasTokens(access) && !hasTokens(service.access)) {
     const cause = 'other instances reach this one through these routes, and would have no token to show';

@@ -163,6 +163,13 @@ test("the plugin takes the app's tokens or its own, and guards only its routes",
   expect(await statuses('/a/stores')).toEqual([401, 200, 401]);
   expect(await statuses('/b/stores')).toEqual([401, 401, 200]);
   expect(await statuses('/mine')).toEqual([200, 200, 200]);
+  await expect(routes(Fastify(), { app, tokens: 'misspelt' })).rejects.toThrow('there is no option tokens');
+});
+
+test('where peers come through the plugin, tokens must be given to start()', async () => {
+  const app = await started(words());
+  Object.assign(serviceOf(app), { peersComeThroughHost: true });
+  await expect(routes(Fastify(), { app, token: 'secret' })).rejects.toThrow('give the tokens to start()');
 });
 
 describe('settings', () => {
