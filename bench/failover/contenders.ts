@@ -58,7 +58,7 @@ const warmLagMax = 250;
 export function kafkaStreams(trial: Trial): Contender {
   const jars = execFileSync(kafkaScript, ['classpath'], { encoding: 'utf8' }).trim();
   const classes = trial.dataDir('classes');
-  execFileSync('javac', ['-proc:none', '-cp', jars, '-d', classes, 'bench/peer/Reference.java']);
+  execFileSync('javac', ['-proc:none', '-cp', jars, '-d', classes, 'bench/peer/Reference.java'], { stdio: 'pipe' });
   const topic = 'peer-events';
   return {
     name: 'kafka-streams',
