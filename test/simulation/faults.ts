@@ -17,7 +17,9 @@ export const weights = {
   stopLog: 1,
   join: 2,
   stop: 3,
+  strikeInRebalance: 3,
   outrunOwner: 0,
+  loseEvictor: 0,
 };
 const menu = Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind));
 
@@ -96,7 +98,7 @@ export class Faults {
   }
 
   stop(process) {
-    if (process.isStopping) return;
+    if (process.isStopping || process.actor.state === 'dead') return;
     this.#report('graceful stop', `${process.name} is told to stop`);
     process.stop(() => this.#restart(process.site));
   }
@@ -155,6 +157,29 @@ export class Faults {
     onEviction.add(deafen);
     this.#after(ms, () => onEviction.delete(deafen));
     this.cutFromPeers(process, 'all', ms);
+  }
+
+  /** The only member that knows of an eviction goes, while the evicted one still holds its lease. */
+  loseEvictor(process) {
+    const { onEviction } = this.#world;
+    const follow = (evicted) => {
+      onEviction.delete(follow);
+      const other = this.#world.processes.find((it) => it !== evicted);
+      this.join();
+      if (other) this.#after(this.#dice.between(20, 200), () => other.isListening && this.stop(other));
+    };
+    this.evictUnawares(process);
+    onEviction.add(follow);
+    this.#after(this.#world.settings.silenceTimeoutMs * 1.5, () => onEviction.delete(follow));
+  }
+
+  /** Members learn of a rebalance, join and sync within some tens of round trips. */
+  strikeInRebalance(process) {
+    this[this.#dice.pick(['join', 'stop', 'crash'])](process);
+    this.#after(this.#dice.between(0, 60) * this.#world.settings.latencyMs, () => {
+      const other = this.#dice.pick(this.#world.processes);
+      if (other) this[this.#dice.pick(['crash', 'stop', 'freeze', 'cutFromLog', 'stopLog', 'spoilRequests'])](other);
+    });
   }
 
   stopLog() {
