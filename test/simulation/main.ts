@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { weights } from './faults.ts';
+import { weights } from './aimed-faults.ts';
 import { sabotages } from './sabotage.ts';
 import { simulate } from './simulate.ts';
 

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { AimedFaults } from './aimed-faults.ts';
 import { Clients } from './clients.ts';
 import { commitSteps } from './commit-steps.ts';
-import { Faults } from './faults.ts';
 import { show } from './oracle/model.ts';
 import { until, whyRestless, whyUnformed, whyUnsettled } from './settling.ts';
 import { startTraffic, writeBacklog } from './traffic.ts';
@@ -9,7 +9,7 @@ import { startTraffic, writeBacklog } from './traffic.ts';
 /** The course of every run: a backlog, faults under traffic, a calm, and the final count. */
 export async function play(world) {
   const { clock, settings, sites, seed } = world;
-  const [clients, faults, dice] = [new Clients(world), new Faults(world), world.dice.faults];
+  const [clients, faults, dice] = [new Clients(world), new AimedFaults(world), world.dice.faults];
 
   await writeBacklog(world, clients);
   for (const site of sites.slice(0, settings.instances)) clock.after(dice.between(0, 300), () => world.start(site));

@@ -42,7 +42,7 @@ test(`${seeds} seeds keep every guarantee, and meet every fault`, { timeout: 600
     ...['kept', 'older', 'wiped'].map((stores) => `restart with ${stores} stores`),
     ...['lost request', 'lost reply', 'late request', 'late reply', 'freeze', 'cut from peers', 'cut from the log'],
     ...['log down', 'join', 'graceful stop', 'evictions', 'transactions aborted', 'reads fresh', 'reads stale'],
-    'reads from a standby',
+    ...['reads from a standby', 'rolling restart', 'runs in which no request may fail'],
   ];
   expect(wanted.filter((name) => !(totals[name] > 0))).toEqual([]);
 });

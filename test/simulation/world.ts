@@ -105,7 +105,9 @@ export class World {
   loggerOf(name) {
     const log = (fields, message) => this.note(name, `${message} ${JSON.stringify(fields)}`);
     const error = (fields, message) => this.violate('instances stay up', `${name}: ${message}: ${fields.cause}`);
-    return { debug: log, info: log, warn: log, error };
+    // An outage would fill the transcript with its retries.
+    const debug = (fields, message) => fields.request ?? log(fields, message);
+    return { debug, info: log, warn: log, error };
   }
 
   #observer() {
