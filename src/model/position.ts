@@ -14,13 +14,19 @@ export function parsePosition(origin: string, text: string): PartitionOffset[] {
   const record = parsePlace(text);
   if (record) return [{ ...record, offset: record.offset + 1 }];
 
-  const [issuer, ...places] = /^[\w-]+$/.test(text) && text.length % 4 !== 1 ? unwrap(text) : [];
-  const offsets = places.map(parsePlace).filter((offset) => offset !== undefined);
-  if (issuer === origin && offsets.length === places.length) return offsets;
+  const token = readToken(text);
+  if (token?.origin === origin) return token.offsets;
   throw new StillwellError(
     'BAD_REQUEST',
     'after is not a position of this log; pass the position of a write or a read, TOPIC:PARTITION:OFFSET, or now',
   );
+}
+
+/** What `formatPosition` was given; undefined if the text is no token. */
+export function readToken(text: string): { origin: string; offsets: PartitionOffset[] } | undefined {
+  const [origin, ...places] = /^[\w-]+$/.test(text) && text.length % 4 !== 1 ? unwrap(text) : [];
+  const offsets = places.map(parsePlace).filter((offset) => offset !== undefined);
+  return origin !== undefined && offsets.length === places.length ? { origin, offsets } : undefined;
 }
 
 function unwrap(token: string): string[] {

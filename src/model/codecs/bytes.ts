@@ -1,4 +1,3 @@
-import { Type } from 'typebox';
 import type { Codec } from '../codec.ts';
 import { DataError } from '../errors.ts';
 import { bytesOf, type Payload } from '../payload.ts';
@@ -35,7 +34,7 @@ const toStoreKey = (key: Uint8Array) => storeKeyOfBytes(check(key));
 export const bytesCodec: Codec<Uint8Array> = {
   name: 'bytes',
   nullable: false,
-  schema: Type.String({ contentEncoding: 'base64url' }),
+  schema: { type: 'string', contentEncoding: 'base64url' },
   textual: false,
   canonical: true,
   order: { encode: toStoreKey, decode: bytesOfStoreKey, prefix: toStoreKey },

@@ -1,4 +1,3 @@
-import { Type } from 'typebox';
 import type { Codec, StoreKey } from '../codec.ts';
 import { DataError } from '../errors.ts';
 import type { Payload } from '../payload.ts';
@@ -50,7 +49,12 @@ const decode = (payload: Payload) => wordOfPayload(payload, 8, 'Double').getFloa
 export const float64Codec: Codec<number> = {
   name: 'float64',
   nullable: false,
-  schema: Type.Union([Type.Number({ format: 'double' }), Type.String({ enum: nonFinite })]),
+  schema: {
+    anyOf: [
+      { type: 'number', format: 'double' },
+      { type: 'string', enum: nonFinite },
+    ],
+  },
   textual: false,
   canonical: false,
   order: { encode: storeKeyOfNumber, decode: (key) => numberOfStoreKey(key), prefix: refusePrefix },

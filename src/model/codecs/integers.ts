@@ -1,4 +1,3 @@
-import { Type } from 'typebox';
 import type { Codec } from '../codec.ts';
 import { DataError } from '../errors.ts';
 import type { Payload } from '../payload.ts';
@@ -25,7 +24,7 @@ const decodeInt32 = (payload: Payload) => wordOfPayload(payload, 4, 'Integer').g
 export const int32Codec: Codec<number> = {
   name: 'int32',
   nullable: false,
-  schema: Type.Integer({ format: 'int32' }),
+  schema: { type: 'integer', format: 'int32' },
   textual: false,
   canonical: true,
   order: {
@@ -68,7 +67,7 @@ const decodeInt64 = (payload: Payload) => wordOfPayload(payload, 8, 'Long').getB
 export const int64Codec: Codec<bigint> = {
   name: 'int64',
   nullable: false,
-  schema: Type.String({ format: 'int64', pattern: '^-?[0-9]+$' }),
+  schema: { type: 'string', format: 'int64', pattern: '^-?[0-9]+$' },
   textual: false,
   canonical: true,
   order: {
@@ -110,7 +109,7 @@ const decodeCount = (payload: Payload) =>
 export const countCodec: Codec<number> = {
   name: 'int64',
   nullable: false,
-  schema: Type.Integer(),
+  schema: { type: 'integer' },
   textual: false,
   canonical: true,
   order: {

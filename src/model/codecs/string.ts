@@ -1,4 +1,3 @@
-import { Type } from 'typebox';
 import type { Codec } from '../codec.ts';
 import { textOf } from '../payload.ts';
 import { checkText, storeKeyOfText, textOfStoreKey } from './store-key.ts';
@@ -6,7 +5,7 @@ import { checkText, storeKeyOfText, textOfStoreKey } from './store-key.ts';
 export const stringCodec: Codec<string> = {
   name: 'string',
   nullable: false,
-  schema: Type.String(),
+  schema: { type: 'string' },
   textual: true,
   canonical: true,
   order: { encode: storeKeyOfText, decode: textOfStoreKey, prefix: storeKeyOfText },

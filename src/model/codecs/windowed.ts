@@ -1,4 +1,3 @@
-import { Type } from 'typebox';
 import type { AnyCodec, Codec, StoreKey } from '../codec.ts';
 import { DataError } from '../errors.ts';
 import { parseJson } from '../json.ts';
@@ -8,6 +7,8 @@ import type { Window, Windowed } from '../window.ts';
 import { refusePrefix } from './store-key.ts';
 
 const longBytes = 8;
+
+const objectOf = (properties: object) => ({ type: 'object', required: Object.keys(properties), properties });
 
 /**
  * Kafka Streams' windowed serdes: the key, then the start as a Java long. Without a size it is a session's, which has
@@ -50,7 +51,7 @@ export function windowedCodec<K>(inner: Codec<K>, sizeMs: number | undefined): C
     name: 'windowed',
     inner: inner as AnyCodec,
     nullable: false,
-    schema: Type.Object({ key: inner.schema, window: Type.Object({ start: Type.Integer(), end: Type.Integer() }) }),
+    schema: objectOf({ key: inner.schema, window: objectOf({ start: { type: 'integer' }, end: { type: 'integer' } }) }),
     textual: false,
     canonical: false,
     order: {
