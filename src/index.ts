@@ -1,7 +1,12 @@
 export { type Static, Type } from 'typebox';
 export type { Handle } from './app/handle.ts';
 export type { StartOptions } from './app/options.ts';
-export type { ReadSettings, ScanSettings, StoreHandle, WindowedStoreHandle } from './app/store-handle.ts';
+export type {
+  ReadSettings,
+  ScanSettings,
+  StoreHandle,
+  WindowedStoreHandle,
+} from './app/store-handle.ts';
 export type { CogroupedStream } from './dsl/cogrouped-stream.ts';
 export type { GlobalTable } from './dsl/global-table.ts';
 export type { GroupedStream } from './dsl/grouped-stream.ts';
@@ -22,5 +27,6 @@ export { type ErrorCode, StillwellError } from './model/errors.ts';
 export type { Logger } from './model/logger.ts';
 export type { KeyValueStore, ProcessorContext, SessionStore, WindowStore } from './model/processor.ts';
 export type { RecordInfo } from './model/record-info.ts';
+export type { WatchEvent, WindowedWatchEvent } from './model/watch-event.ts';
 export type { Window, Windowed } from './model/window.ts';
 export { start } from './start.ts';

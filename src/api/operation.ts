@@ -38,6 +38,8 @@ export interface Description {
   /** By media type. */
   readonly body?: Readonly<Record<string, TSchema>>;
   readonly answer: TSchema;
+  /** Its media type, if not JSON. */
+  readonly answerType?: string;
   /** What its schema cannot say. */
   readonly answerNote?: string;
   readonly answerHeaders?: TProperties;

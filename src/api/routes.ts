@@ -5,6 +5,7 @@ import { allowOrigins } from './access/cors.ts';
 import { guardOf, hookOf } from './access/guard.ts';
 import { acceptBodies } from './body.ts';
 import { docs } from './docs.ts';
+import { endStreamsOnClose } from './events/event-stream.ts';
 import { Handlers } from './handlers.ts';
 import type { Operation } from './operation.ts';
 import { operations } from './operations/all.ts';
@@ -34,6 +35,7 @@ export async function routes(scope: Scope, { service, access = service.access }:
   const handlers = new Handlers(service);
 
   acceptBodies(scope);
+  endStreamsOnClose(scope);
   allowOrigins(
     scope,
     access.origins,

@@ -57,7 +57,11 @@ export async function listen(service: Service, address: Address, identity?: Http
   }
   return {
     port: (app.server.address() as AddressInfo).port,
-    close: () => drain(app.server, connections).then(() => app.close()),
+    async close() {
+      service.endWatches();
+      await drain(app.server, connections);
+      await app.close();
+    },
   };
 }
 

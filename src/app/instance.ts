@@ -20,6 +20,7 @@ import { lookUp, lookUpMany } from '../query/lookup.ts';
 import { placementOf } from '../query/placement.ts';
 import { scan } from '../query/scan.ts';
 import { readSeries } from '../query/series.ts';
+import type { Watches } from '../query/watch/watches.ts';
 import type { Access } from './access.ts';
 import type { Lifecycle, Parts } from './lifecycle.ts';
 import { restoreProgress } from './readiness.ts';
@@ -97,6 +98,14 @@ export class Instance implements Service {
   async scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page> {
     const { runtime, router } = this.#forReading();
     return scan(runtime, router, store, range, options);
+  }
+
+  watches(): Watches {
+    return this.#forReading().watches;
+  }
+
+  endWatches(): void {
+    this.#life.parts?.watches.close();
   }
 
   writes(): Writes {

@@ -5,6 +5,7 @@ import { StillwellError } from '../model/errors.ts';
 import { HttpPeers } from '../peers/peers.ts';
 import type { Plan } from '../plan/plan.ts';
 import { Router } from '../query/router.ts';
+import { Watches } from '../query/watch/watches.ts';
 import { budgetOf, writerIds } from '../runtime/environment.ts';
 import { unlessAborted, within } from '../runtime/patience.ts';
 import { Runtime } from '../runtime/runtime.ts';
@@ -23,6 +24,7 @@ const lastWritesMsMax = 5000;
 export interface Parts {
   readonly runtime: Runtime;
   readonly router: Router;
+  readonly watches: Watches;
   readonly writes: Writes;
 }
 
@@ -108,6 +110,7 @@ export class Lifecycle {
       fail,
     });
     const router = new Router(runtime);
+    const watches = new Watches(runtime, router);
     const writerId = writerIds(plan.appId, url).writes;
     const ledger = new Ledger({ topic: plan.topics.idempotency, log, folder, logger });
     const writes = new Writes({ plan, log, topics: layout.topics, writerId, ledger, rivals: rivalsOf(runtime) });
@@ -117,10 +120,11 @@ export class Lifecycle {
       () => runtime.stop(),
       () => ledger.close(),
       () => within(writes.close(), lastWritesMsMax, () => {}),
+      () => watches.close(),
     );
     // A write that this instance's predecessor left open would keep every reader of its topic waiting.
     await unlessAborted(Promise.all([log.claim(writerId), runtime.start()]), signal);
-    this.parts = { runtime, router, writes };
+    this.parts = { runtime, router, watches, writes };
     await Promise.all([restored(runtime, signal), unlessAborted(ledger.start(), signal)]);
 
     const loaded = await unlessAborted(loadFiles(files, log, layout, preparation), signal);

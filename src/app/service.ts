@@ -13,6 +13,7 @@ import type {
   Series,
   SeriesRange,
 } from '../query/answers.ts';
+import type { Watches } from '../query/watch/watches.ts';
 import type { Access } from './access.ts';
 
 /** Slow work that an operator would want to watch. */
@@ -52,6 +53,9 @@ export interface Service {
   ): Promise<Series<KeyWindow>[]>;
   versions(store: StorePlan, key: unknown, range: SeriesRange, options: ReadOptions): Promise<Series<KeyVersion>>;
   scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page>;
+  watches(): Watches;
+  /** For a server that is about to drain. */
+  endWatches(): void;
   writes(): Writes;
 
   instances(): { readonly id: string; readonly url: string }[];

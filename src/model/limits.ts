@@ -60,6 +60,14 @@ export const limits = {
   scanBytesMax: 16 * MiB,
   /** A page also ends early once it has passed over this many windows outside `since` and `until`. */
   scanSkipsMax: 50_000,
+  /** On one instance, over HTTP and through the handle. */
+  watchersMax: 4096,
+  /** The changes that wait for one watcher. The log keeps the rest. */
+  watcherBytesMax: 4 * MiB,
+  /** The same for all together, where a change that many wait for counts once. */
+  allWatchersBytesMax: 64 * MiB,
+  /** Well within the minute after which proxies close a quiet response. */
+  watchKeepAliveMs: 15_000,
   /** By default a read waits out the session timeout, and this much more for the rebalance and the restore. */
   readTimeoutMsPastSession: 9000,
   readTimeoutMsMax: 60_000,

@@ -141,7 +141,7 @@ test('CORS lets the named origins read answers and refusals, and no other', asyn
     expect(preflight.status).toBe(204);
     expect(Object.fromEntries(preflight.headers)).toMatchObject({
       'access-control-allow-origin': page,
-      'access-control-allow-headers': 'authorization, content-type, idempotency-key, if-none-match',
+      'access-control-allow-headers': 'authorization, content-type, idempotency-key, if-none-match, last-event-id',
     });
   }
   for (const token of ['secret', 'wrong']) {

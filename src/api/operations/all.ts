@@ -5,6 +5,7 @@ import { health, readiness } from './health.ts';
 import { listStores } from './list-stores.ts';
 import { lookup } from './lookup.ts';
 import { scan } from './scan.ts';
+import { watch } from './watch.ts';
 import { writeRecords, writeRows } from './write.ts';
 
 /** The routes and the spec are both made from this list, in this order. */
@@ -12,6 +13,7 @@ export const operations: readonly Operation[] = [
   get,
   scan,
   lookup,
+  watch,
   writeRecords,
   writeRows,
   listInstances,

@@ -55,7 +55,7 @@ export function routeSchema(operation: Operation, description: Description): obj
     response: {
       200: {
         description: answerNote ? `The answer. ${answerNote}` : 'The answer.',
-        content: { 'application/json': { schema: answer } },
+        content: { [description.answerType ?? 'application/json']: { schema: answer } },
         headers: answerHeaders,
       },
       ...(notModified && { 304: { description: notModified, type: 'null', headers: answerHeaders } }),
