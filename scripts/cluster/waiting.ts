@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const pollMs = 100;
 /** Only to end a hang: a busy machine takes many times as long as an idle one. */
-const patienceMs = 180_000;
+const patienceMs = 300_000;
 
 export async function until(what: string, isMet: () => boolean | Promise<boolean>, signal: AbortSignal): Promise<void> {
   for (const deadline = performance.now() + patienceMs; !(await isMet()); await sleep(pollMs, undefined, { signal })) {

@@ -16,7 +16,7 @@ export const kafkaScript = fileURLToPath(new URL('../../scripts/kafka/kafka', im
 export const javaOptions =
   '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
 
-const startTimeoutMs = 120_000;
+const startTimeoutMs = 240_000;
 /** Compaction starts soon, and takes little memory. */
 const testSettings = [
   'log.cleaner.backoff.ms=1000',
