@@ -7,6 +7,7 @@ import { StillwellError } from '../../src/model/errors.ts';
 import { limits } from '../../src/model/limits.ts';
 import { silentLogger } from '../../src/model/logger.ts';
 import { lmdbFolder } from '../../src/state/lmdb/lmdb-folder.ts';
+import { append } from '../support/log-fixture.ts';
 import { contractLogs, logs, openEmbedded } from '../support/logs.ts';
 import { tempDir } from '../support/temp-dir.ts';
 import { appOn, withCommits } from './fixture.ts';
@@ -23,8 +24,8 @@ async function instanceOf(app, name = 'a', { log = app.log, path = tempDir(), pa
   const ledger = new Ledger({ topic: plan.topics.idempotency, log, folder, logger: silentLogger });
   onTestFinished(() => ledger.close());
   await ledger.start();
-  const writerIds = () => rivals.map(idOf);
-  const writes = new Writes({ plan, log, topics, writerId: idOf(name), ledger, rivals: { writerIds, patienceMs } });
+  const fence = () => rivals.map((rival) => log.claim(idOf(rival)).catch(() => {}));
+  const writes = new Writes({ plan, log, topics, writerId: idOf(name), ledger, rivals: { fence, patienceMs } });
   const send = (id, records = [order(id)]) => writes.produce(topic, records, { idempotencyKey: id });
   return { writes, ledger, folder, path, send };
 }
@@ -193,4 +194,17 @@ test("a copy of the receipts that is damaged, or another log's, is built anew", 
   await (await instanceOf(otherApp)).send('y');
   await (await instanceOf(otherApp, 'a', { path })).send('x');
   expect([await idsIn(app), await idsIn(otherApp)]).toEqual([['x'], ['x', 'y']]);
+});
+
+test('where the receipts cannot be read, only writes with a key fail', async () => {
+  const app = await appOn(await openEmbedded());
+  const { send, writes } = await instanceOf(app);
+  await Promise.all([send('x'), send('x')]);
+  const place = { topic: app.plan.topics.idempotency, partition: 0 };
+  const offset = await append(await app.log.claim('stranger'), place, [[null, 'no receipt']]);
+  const [keyed, plain] = await Promise.allSettled([send('y'), writes.produce(app.topic, [order('z')])]);
+  expect([keyed.reason, plain.value]).toMatchObject([{ code: 'TOPIC_MISCONFIGURED' }, { count: 1 }]);
+  await app.log.purge([{ ...place, offset }]);
+  await Promise.all([send('x'), send('y')]);
+  expect(await idsIn(app)).toEqual(['x', 'y', 'z']);
 });

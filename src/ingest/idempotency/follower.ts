@@ -2,7 +2,7 @@ import type { Reader, TopicInfo } from '../../log/log.ts';
 import { RecordReader } from '../../log/records/record-reader.ts';
 import { Pulse } from '../../runtime/pulse.ts';
 import type { ReceiptStore } from './receipt-store.ts';
-import type { RequestReceipt } from './request-receipt.ts';
+import { type RequestReceipt, receiptsIn } from './request-receipt.ts';
 
 /** Lookups share the thread with the work on each fetch. */
 const fetchBytesMax = 128 * 1024;
@@ -81,7 +81,9 @@ export class Follower {
       const { offset } = this;
       const request = { topic: this.topic.name, partition: 0, offset, bytesMax: fetchBytesMax, wait, signal };
       const { batches, nextOffset, stableEnd } = await reader.read(request);
-      this.#store.add(new RecordReader(batches, offset), nextOffset);
+      for (const record of new RecordReader(batches, offset))
+        this.#store.add(receiptsIn(request.topic, record), record.timestamp, record.offset);
+      this.#store.moveTo(nextOffset);
       this.#stableEnd = Math.min(this.#stableEnd, stableEnd);
       this.#moved.notify();
       await this.#store.makeRoom();

@@ -3,10 +3,9 @@ import type { OffsetRange, TopicInfo } from '../../log/log.ts';
 import { hasCode } from '../../model/errors.ts';
 import { timeKey } from '../../model/key-layout.ts';
 import { limits } from '../../model/limits.ts';
-import type { LogRecord } from '../../model/record.ts';
 import { Replica } from '../../state/replica.ts';
 import { keyAfter, type StoreFolder } from '../../state/row-source.ts';
-import { type RequestReceipt, receiptsCodec } from './request-receipt.ts';
+import type { RequestReceipt } from './request-receipt.ts';
 
 /** No store of an app can have this name. */
 const storeName = '@idempotency';
@@ -54,17 +53,17 @@ export class ReceiptStore {
     return { key, fingerprint, ends };
   }
 
-  add(records: Iterable<LogRecord>, nextOffset: number): void {
-    const since = expiryTime();
-    for (const { value, timestamp, offset } of records) {
-      if (value === null || timestamp < since) continue;
-      const receipts = receiptsCodec.decode(value);
-      for (const { key, fingerprint, ends } of receipts)
-        this.#replica.apply(byKey + key, { value: JSON.stringify([fingerprint, ends]), timestamp });
-      const keys = receipts.map(({ key }) => key).join(' ');
-      this.#replica.apply(byTime + timeKey(timestamp) + timeKey(offset), { value: keys, timestamp });
-    }
-    this.#replica.offset = nextOffset;
+  /** Takes one record's receipts. */
+  add(receipts: readonly RequestReceipt[], timestamp: number, offset: number): void {
+    if (timestamp < expiryTime()) return;
+    for (const { key, fingerprint, ends } of receipts)
+      this.#replica.apply(byKey + key, { value: JSON.stringify([fingerprint, ends]), timestamp });
+    const keys = receipts.map(({ key }) => key).join(' ');
+    this.#replica.apply(byTime + timeKey(timestamp) + timeKey(offset), { value: keys, timestamp });
+  }
+
+  moveTo(offset: number): void {
+    this.#replica.offset = offset;
   }
 
   /** Writes wait for the receipts that are added, so it waits for the disk only when that has fallen far behind. */

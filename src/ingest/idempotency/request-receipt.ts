@@ -3,7 +3,7 @@ import type { TopicInfo } from '../../log/log.ts';
 import { BatchWriter } from '../../log/records/batch-writer.ts';
 import { codec } from '../../model/codecs/index.ts';
 import { StillwellError } from '../../model/errors.ts';
-import { noHeaders, type PartitionOffset } from '../../model/record.ts';
+import { type LogRecord, noHeaders, type PartitionOffset } from '../../model/record.ts';
 import type { Identity } from '../draft.ts';
 import { quoted } from '../refusal.ts';
 
@@ -18,7 +18,7 @@ const ReceiptSchema = Type.Object({
 export type RequestReceipt = Static<typeof ReceiptSchema>;
 
 /** A transaction's receipts are one record, so that no other transaction's can come between them. */
-export const receiptsCodec = codec.json(Type.Array(ReceiptSchema));
+const receiptsCodec = codec.json(Type.Array(ReceiptSchema));
 
 export function receiptOf({ key, fingerprint }: Identity, ends: readonly PartitionOffset[]): RequestReceipt {
   return { key, fingerprint, ends: ends.map(({ partition, offset }) => [partition, offset]) };
@@ -28,6 +28,15 @@ export function batchOf(topic: TopicInfo, receipts: RequestReceipt[]): Uint8Arra
   const writer = new BatchWriter(topic);
   writer.append(null, receiptsCodec.encode(receipts), Date.now(), noHeaders);
   return writer.take()[0] as Uint8Array;
+}
+
+export function receiptsIn(topic: string, { value, offset }: LogRecord): RequestReceipt[] {
+  try {
+    return receiptsCodec.decode(value ?? new Uint8Array());
+  } catch (cause) {
+    const message = `offset ${offset} of topic ${topic} holds no receipts; delete the topic, which forgets all idempotency keys`;
+    throw new StillwellError('TOPIC_MISCONFIGURED', message, { cause });
+  }
 }
 
 /** The first write's answer, if this one is the same. */

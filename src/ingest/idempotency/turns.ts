@@ -1,5 +1,6 @@
 import type { Epilogue, Log, OffsetRange } from '../../log/log.ts';
 import { hasCode } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
 import type { PartitionOffset } from '../../model/record.ts';
 import type { Identity } from '../draft.ts';
 import { endsAmong, notStored, type Waiting } from '../waiting-write.ts';
@@ -27,12 +28,12 @@ export class Overtaken extends Error {}
  * only if none of its keys has turned up.
  */
 export class Turns {
-  readonly #log: Pick<Log, 'kind' | 'claim' | 'ranges'>;
+  readonly #log: Pick<Log, 'kind' | 'ranges'>;
   readonly #ledger: Ledger;
   readonly #rivals: Rivals;
   readonly #ownEnds = new WeakMap<Follower, number>();
 
-  constructor(log: Pick<Log, 'kind' | 'claim' | 'ranges'>, ledger: Ledger, rivals: Rivals) {
+  constructor(log: Pick<Log, 'kind' | 'ranges'>, ledger: Ledger, rivals: Rivals) {
     this.#log = log;
     this.#ledger = ledger;
     this.#rivals = rivals;
@@ -94,10 +95,17 @@ export class Turns {
 
   /** The group fences one that has died. One that lives but is cut off from Kafka stays a member for too long. */
   async #awaitTurn(follower: Follower, offset: number): Promise<void> {
-    const { writerIds, patienceMs } = this.#rivals;
-    if (await follower.reach(offset, patienceMs)) return;
-    // A reader cannot see whose transaction is open. The others only have to send theirs again.
-    for (const id of writerIds()) this.#log.claim(id).catch(() => {});
-    if (!(await follower.reach(offset, patienceMs))) throw new Error(`${follower.topic.name} has an open transaction`);
+    const halfMs = this.#rivals.patienceMs / 2;
+    const endsAt = performance.now() + limits.writeMsMax;
+    for (let hasFenced = false; follower.offset < offset; ) {
+      const next = follower.offset + 1;
+      // In halves, so that a stall of this process uses up only one.
+      const hasMoved = (await follower.reach(next, halfMs)) || (await follower.reach(next, halfMs));
+      if (follower.offset >= offset) return;
+      if ((hasFenced && !hasMoved) || performance.now() > endsAt)
+        throw new Error(`an earlier transaction on ${follower.topic.name} stays open`);
+      if (!hasMoved) this.#rivals.fence();
+      hasFenced = !hasMoved;
+    }
   }
 }
