@@ -1,7 +1,7 @@
 import { type TProperties, Type } from 'typebox';
 import type { StorePlan } from '../plan/plan.ts';
 import type { KeyVersion, KeyWindow, Series, StoreRow } from '../query/answers.ts';
-import { epochMs, next, orNull, storeTypes } from './schemas/types.ts';
+import { epochMs, indexKeyType, next, oneOrUnion, orNull, storeTypes } from './schemas/types.ts';
 
 // How stores show their rows. Each schema sits by its rendering, so that they change together.
 
@@ -14,9 +14,11 @@ export function rowSchema(store: StorePlan, more: TProperties = {}) {
 }
 
 export function scannedSchema(store: StorePlan) {
+  const indexKeys = (store.indexes ?? []).map(indexKeyType);
   return rowSchema(store, {
     ...(store.windows && { window: Type.Object(span), closed }),
     ...(store.isScattered && { partition: Type.Integer({ description: 'Several partitions may hold one key.' }) }),
+    ...(indexKeys.length > 0 && { indexKey: Type.Optional(oneOrUnion(indexKeys, 'Only with `index`.')) }),
   });
 }
 

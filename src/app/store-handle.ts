@@ -3,6 +3,7 @@ import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import type {
+  Indexed,
   KeyVersion,
   KeyWindow,
   LookupOptions,
@@ -36,19 +37,28 @@ export interface LookupSettings extends ReadSettings {
 export type SeriesSettings = Omit<SeriesRange, 'cursor'> & ReadSettings;
 
 /** Bounds are inclusive. `limit` ends the whole scan. */
-export type ScanSettings<K> = Omit<ScanRange<K>, 'cursor' | 'since' | 'until'> & ReadSettings;
+export type ScanSettings<K> = Omit<ScanRange<K>, 'cursor' | 'since' | 'until' | 'index' | 'eq'> & ReadSettings;
+
+/** The bounds, or else `eq`, are keys of the index. */
+export type IndexScanSettings = ScanSettings<unknown> & { readonly index: string; readonly eq?: unknown };
 
 /** Reads a store's committed rows, wherever they live. Not knowing is an error, never an absent row. */
 export interface StoreHandle<K, V> extends Pick<StoreReader<K, V>, 'get' | 'lookup' | 'getMany' | 'versions'> {
+  /** Rows in the order of an index, and then by key. */
+  scan(settings: IndexScanSettings): AsyncGenerator<ScannedRow<K, V> & Indexed, void>;
   /** Rows in key order, fetched a page at a time. */
   scan(settings?: ScanSettings<K>): AsyncGenerator<ScannedRow<K, V>, void>;
 }
 
 /** Reads a window or session store. `since` and `until` are window starts, half-open. */
 export interface WindowedStoreHandle<K, V> extends Pick<StoreReader<K, V>, 'windows'> {
+  /** Windows in the order of an index, and then by key and start. */
+  scan(settings: IndexScanSettings & TimeBounds): AsyncGenerator<ScannedWindow<K, V> & Indexed, void>;
   /** Windows by key and then by start, fetched a page at a time. */
   scan(settings?: ScanSettings<K> & TimeBounds): AsyncGenerator<ScannedWindow<K, V>, void>;
 }
+
+type AnyRow<K, V> = ScannedRow<K, V> & Partial<ScannedWindow<K, V>>;
 
 const pageRows = 1000;
 
@@ -93,9 +103,9 @@ export class StoreReader<K, V> {
     });
   }
 
-  scan(
-    settings: ScanSettings<K> & TimeBounds = {},
-  ): AsyncGenerator<ScannedRow<K, V> & Partial<ScannedWindow<K, V>>, void> {
+  scan(settings: IndexScanSettings & TimeBounds): AsyncGenerator<AnyRow<K, V> & Indexed, void>;
+  scan(settings?: ScanSettings<K> & TimeBounds): AsyncGenerator<AnyRow<K, V>, void>;
+  scan(settings: ScanSettings<unknown> & TimeBounds = {}): AsyncGenerator<AnyRow<K, V>, void> {
     return this.#paged(settings, async (range, options) => {
       const { rows, next } = await this.#service.scan(this.#store, range, options);
       return [rows as ScannedRow<K, V>[], next];

@@ -1,6 +1,7 @@
 import { StillwellError } from '../model/errors.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { indexAsked } from './find-range.ts';
 import { answerLocally } from './local-copy.ts';
 import { localStatuses } from './local-status.ts';
 import { addressed, peerRequest, type Question, toWire, unknown } from './questions.ts';
@@ -29,7 +30,9 @@ export function notAPeer(): StillwellError {
 }
 
 /** Another version of the app may have a store of this name, but of another kind. */
-function canAnswer({ kind, windows }: StorePlan, question: Question): boolean {
+function canAnswer(store: StorePlan, question: Question): boolean {
+  const { kind, windows } = store;
+  if (question.kind === 'range' && question.index !== undefined && !indexAsked(store, question)) return false;
   if (kind === 'internal') return false;
   if (question.kind === 'range') return question.starts === undefined || windows !== undefined;
   if (question.select === undefined) return windows === undefined;

@@ -1,3 +1,4 @@
+import type { IndexBounds } from '../engine/indexes/scan-range.ts';
 import type { Window } from '../model/window.ts';
 
 export interface ReadOptions {
@@ -49,7 +50,7 @@ export interface SeriesRange extends TimeBounds {
 }
 
 /** Bounds are decoded keys, and inclusive. */
-export interface ScanRange<K = unknown> extends SeriesRange {
+export interface ScanRange<K = unknown> extends SeriesRange, IndexBounds {
   readonly from?: K | undefined;
   readonly to?: K | undefined;
   readonly prefix?: K | undefined;
@@ -88,8 +89,13 @@ export interface ScannedWindow<K = unknown, V = unknown> extends ScannedRow<K, V
   readonly closed: boolean;
 }
 
+/** In a scan of an index, a row comes once for each of its keys there. */
+export interface Indexed {
+  readonly indexKey: unknown;
+}
+
 export interface Page {
-  readonly rows: (ScannedRow | ScannedWindow)[];
+  readonly rows: ((ScannedRow | ScannedWindow) & Partial<Indexed>)[];
   /** The next page's cursor; null on the last one. */
   readonly next: string | null;
   readonly stale: boolean;

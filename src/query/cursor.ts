@@ -4,7 +4,7 @@ import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
 
 // A cursor is the last key, so it pins no snapshot and holds on any instance. Its checksum also covers `scope`,
-// which ties it to one store and direction.
+// which ties it to one store, index and direction.
 
 export function formatCursor(scope: string, key: StoreKey): string {
   const bytes = Buffer.from(`\0\0\0\0${key}`, 'latin1');
@@ -17,6 +17,6 @@ export function parseCursor(scope: string, cursor: string): StoreKey {
   if (key.length <= limits.keyBytesMax + 24 && formatCursor(scope, key) === cursor) return key;
   throw new StillwellError(
     'BAD_REQUEST',
-    'cursor is not from this read of this store in this direction; pass next as it came',
+    'cursor is not from this read of this store, index and direction, or the index has changed; pass next as it came, or start again',
   );
 }

@@ -4,7 +4,7 @@ import type { GlobalCopy } from '../runtime/global-copy.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { PartitionStatus } from './answers.ts';
 import { findKeys } from './find-keys.ts';
-import { findRange } from './find-range.ts';
+import { findRange, indexAsked } from './find-range.ts';
 import { type Answer, type Question, type Rows, unknown } from './questions.ts';
 
 /** Asking the log for its ends takes a request even when nothing lags. */
@@ -19,10 +19,13 @@ export function answerGlobal({ env }: Runtime, copy: GlobalCopy, question: Quest
   if (copy.isLoading) return unknown('is being loaded from its topic');
   const unmet = copy.firstUnmet(question.after);
   if (unmet !== undefined) return unknown(`lags: ${describeLag(unmet)}`);
+  const index = indexAsked(copy.plan.store, question);
+  const entries = index && copy.indexes?.entriesOf(index);
+  if (index !== undefined && entries === undefined) return unknown(`is not ready: index ${index.name} is being built`);
   const committed = { spec: copy.plan.store, rows: copy, registers: noRegisters };
   try {
     const { runs, claimsAbsence } =
-      question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question);
+      question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question, entries);
     if (!isConfirmed && (question.fresh || claimsAbsence)) return unknown('is not known to be at the end of its topic');
     const stale = !isConfirmed && copy.isStale;
     return { kind: 'rows', runs, role: 'active', stale, position: copy.position, servedBy: env.url };

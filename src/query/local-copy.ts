@@ -5,7 +5,7 @@ import type { GlobalCopy } from '../runtime/global-copy.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Committed } from './committed.ts';
 import { findKeys } from './find-keys.ts';
-import { findRange } from './find-range.ts';
+import { findRange, indexAsked, isIndexReady } from './find-range.ts';
 import { answerGlobal } from './global-reads.ts';
 import { type Answer, type Question, unknown } from './questions.ts';
 
@@ -36,15 +36,23 @@ function answerFromCopy(runtime: Runtime, store: StorePlan, question: Question):
     return unknown(`lags: ${hosted.task?.stopped?.message ?? describeLag(unmet)}`, !stale);
   }
 
+  const { registers } = hosted.published;
+  const index = indexAsked(store, question);
+  if (index !== undefined && !isIndexReady(store, index, registers)) {
+    const stopped = hosted.task?.stopped;
+    return unknown(`is not ready: index ${index.name} ${stopped ? stopped.message : 'is being built'}`, !stale);
+  }
+
+  const entries = index && hosted.replicas.get(runtime.env.plan.stores.get(index.entries.name) as StorePlan);
   const aside = store.kind === 'versioned' ? runtime.env.plan.stores.get(store.aside?.name ?? '') : undefined;
   const copy: Committed = {
     spec: store,
     rows,
     history: aside && hosted.replicas.get(aside),
-    registers: hosted.published.registers,
+    registers,
   };
   const { runs, horizon, claimsAbsence } =
-    question.kind === 'keys' ? findKeys(copy, question) : findRange(copy, question);
+    question.kind === 'keys' ? findKeys(copy, question) : findRange(copy, question, entries);
   if (stale && claimsAbsence) return unknown('has no confirmed active owner');
   if (!hosted.caughtUp.has(store)) {
     const stopped = hosted.task?.stopped;

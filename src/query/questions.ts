@@ -51,6 +51,8 @@ const RangeQuestion = Type.Object({
   ...Place,
   kind: Type.Literal('range'),
   range: Type.Object({ from: Key, below: Type.Union([Key, Type.Null()]), reverse: Type.Boolean() }),
+  /** The register of an index, which names its version too. The range and the rows' keys are then its entries'. */
+  index: Type.Optional(Type.String()),
   /** Only the windows that start within these. */
   starts: Type.Optional(Starts),
   rowsMax: RowCount,
@@ -87,7 +89,7 @@ export interface Run {
   readonly more: boolean;
   /** The last key that it looked at, if that is not its last row's. */
   readonly reached?: StoreKey;
-  /** How many rows outside the wanted starts it read. */
+  /** How many rows outside the wanted starts, and entries without a row, it read. */
   readonly skipped?: number;
 }
 

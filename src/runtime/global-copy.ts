@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { MemoryIndexes } from '../engine/indexes/memory-indexes.ts';
 import type { Reader } from '../log/log.ts';
 import type { StoreKey } from '../model/codec.ts';
 import { hasCode, StillwellError } from '../model/errors.ts';
@@ -9,6 +10,7 @@ import type { Replica } from '../state/replica.ts';
 import type { Entry, KeyRange, RowSource } from '../state/row-source.ts';
 import type { Environment } from './environment.ts';
 import { type Feed, feedPartition } from './global-feed.ts';
+import { indexKeptRows } from './global-indexes.ts';
 import { openGlobalReplica } from './global-replica.ts';
 import { Skips } from './global-skips.ts';
 import { outlast, pause, unlessAborted } from './patience.ts';
@@ -43,6 +45,8 @@ export class GlobalCopy implements RowSource {
   #loadedAtMs = 0;
   /** Undefined while it is being opened. */
   replica: Replica | undefined;
+  /** Undefined until they cover the replica's rows. */
+  indexes: MemoryIndexes | undefined;
   /** The offsets that the last load began at. */
   starts: readonly number[] = [];
   /** The topic's ends, as last seen. */
@@ -113,6 +117,7 @@ export class GlobalCopy implements RowSource {
   async close(): Promise<void> {
     const { replica } = this;
     this.replica = undefined;
+    this.indexes = undefined;
     this.isLoading = true;
     this.#moved.notify();
     if (replica !== undefined) replica.currentAtMs = Math.max(replica.currentAtMs, this.#confirmedAtMs);
@@ -146,6 +151,7 @@ export class GlobalCopy implements RowSource {
       ...this.#hooks,
       source,
       replica,
+      indexes: new MemoryIndexes(this.plan.store),
       signal,
       bytesShare: budget.fetchedBytes / partitions.length / 2,
       onFetched: () => this.#checkAge(),
@@ -155,6 +161,9 @@ export class GlobalCopy implements RowSource {
       },
       onUnfit: (place, error) => this.skips.add(place, error),
     };
+    await indexKeptRows(feed).catch((error: unknown) => ending.abort(error));
+    if (signal.aborted) return signal.reason;
+    this.indexes = feed.indexes;
     const work = [
       ...partitions.map(({ partition }) => feedPartition(feed, partition)),
       this.#watch(replica, openedAtMs, signal),

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { globalRowOf } from '../engine/global-row.ts';
+import type { MemoryIndexes } from '../engine/indexes/memory-indexes.ts';
 import type { Reader } from '../log/log.ts';
 import { RecordReader } from '../log/records/record-reader.ts';
 import { StillwellError } from '../model/errors.ts';
@@ -11,6 +12,7 @@ import { fetchBytesOf, sliceMs, stepsPerLookAtClock } from './pacing.ts';
 export interface Feed {
   readonly source: SourcePlan;
   readonly replica: Replica;
+  readonly indexes: MemoryIndexes;
   readonly reader: Reader;
   /** One partition's share of the budget for fetched input. */
   readonly bytesShare: number;
@@ -20,13 +22,13 @@ export interface Feed {
   /** Throws to keep what was fetched from being applied. */
   readonly onFetched: () => void;
   readonly onMoved: () => void;
-  /** Throws to stop at the record. */
-  readonly onUnfit: (place: PartitionOffset, error: StillwellError) => void;
+  /** Throws to stop at the record. A row that the replica already held has no place. */
+  readonly onUnfit: (place: PartitionOffset | undefined, error: StillwellError) => void;
 }
 
 /** Applies one partition of a global table's topic to its replica, until that fails or `signal` aborts. */
 export async function feedPartition(feed: Feed, partition: number): Promise<never> {
-  const { source, replica, reader, bytesShare, signal } = feed;
+  const { source, replica, indexes, reader, bytesShare, signal } = feed;
   const bytesMax = fetchBytesOf(bytesShare);
   const { topic } = source;
   for (let wait = false; ; await feed.room()) {
@@ -39,7 +41,10 @@ export async function feedPartition(feed: Feed, partition: number): Promise<neve
     for (const record of new RecordReader(batches, offset)) {
       try {
         const entry = globalRowOf(source, record);
-        if (entry !== undefined) replica.apply(...entry);
+        if (entry !== undefined) {
+          indexes.set(entry[0], entry[1].value);
+          replica.apply(...entry);
+        }
       } catch (error) {
         if (!(error instanceof StillwellError)) throw error;
         feed.onUnfit({ topic, partition, offset: record.offset }, error);

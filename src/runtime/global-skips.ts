@@ -19,16 +19,17 @@ export class Skips {
     return this.#counts.get(partition) ?? 0;
   }
 
-  /** Throws if the table must stop at it instead. */
-  add(place: PartitionOffset, { code, message }: StillwellError): void {
+  /** Throws if the table must stop at it instead. A stored row that an index fails on has no place. */
+  add(place: PartitionOffset | undefined, { code, message }: StillwellError): void {
     const { source, store } = this.#plan;
     if (source.onError === 'stop') {
-      const record = `the record at ${place.topic}:${place.partition}:${place.offset}`;
-      const remedy = "mend the table's codecs, or let its onError skip such records";
+      const record = place ? `the record at ${place.topic}:${place.partition}:${place.offset}` : 'a stored row';
+      const remedy = "mend the table's codecs or indexes, or let its onError skip such records";
       throw new StillwellError(code, `global table ${store.name} stopped at ${record}: ${message}; ${remedy}`);
     }
-    const total = this.countOf(place.partition) + 1;
-    this.#counts.set(place.partition, total);
+    const partition = place?.partition ?? 0;
+    const total = this.countOf(partition) + 1;
+    this.#counts.set(partition, total);
     // A topic full of them would drown the log, so this speaks up only as their number grows tenfold.
     if (!/^10*$/.test(String(total))) return;
     this.#logger.warn({ store: store.name, ...place, code, cause: message, total }, 'a global table skipped a record');

@@ -29,6 +29,11 @@ export class SortedMap<T> {
     if (chunk.length === 0 && chunks.length > 1) chunks.splice(index, 1);
   }
 
+  /** Sorts now what the next range would have to. */
+  sort(): void {
+    this.#sorted();
+  }
+
   *range({ from, below, reverse }: KeyRange): Generator<Entry<T>> {
     const chunks = this.#sorted();
     const step = reverse ? -1 : 1;

@@ -1,4 +1,5 @@
 import { globalRowOf } from '../engine/global-row.ts';
+import { MemoryIndexes } from '../engine/indexes/memory-indexes.ts';
 import { Task } from '../engine/task.ts';
 import type { PartitionBatches, TopicInfo } from '../log/log.ts';
 import { bufferOf, field, offsetAfter, writeInt64 } from '../log/records/batch-header.ts';
@@ -33,6 +34,7 @@ export class Simulation {
   readonly partitions: number;
   readonly tasks: readonly SimulatedTask[];
   readonly globals: ReadonlyMap<string, MemoryRows>;
+  readonly globalIndexes: ReadonlyMap<string, MemoryIndexes>;
   readonly #topics = new Map<string, TopicInfo>();
   readonly #ends = new Map<string, number[]>();
   readonly #internal: ReadonlySet<string>;
@@ -50,6 +52,7 @@ export class Simulation {
     for (const topic of [...this.#internal, ...plan.sources.keys(), ...plan.sinks, plan.topics.deadLetters])
       this.topic(topic);
     this.globals = new Map(plan.globals.map(({ store }) => [store.name, new MemoryRows()]));
+    this.globalIndexes = new Map(plan.globals.map(({ store }) => [store.name, new MemoryIndexes(store)]));
     const checkpoint = { offsets: new Map(), registers: new Map() };
     const shared = {
       plan,
@@ -142,7 +145,9 @@ export class Simulation {
   #applyGlobal({ source, store }: GlobalPlan, record: LogRecord): void {
     try {
       const entry = globalRowOf(source, record);
-      if (entry) this.globals.get(store.name)?.apply(entry);
+      if (entry === undefined) return;
+      this.globalIndexes.get(store.name)?.set(entry[0], entry[1].value);
+      this.globals.get(store.name)?.apply(entry);
     } catch (error) {
       if (source.onError === 'stop') throw error;
     }

@@ -1,7 +1,9 @@
-import { Type } from 'typebox';
+import { type TProperties, Type } from 'typebox';
+import { indexFor } from '../../engine/indexes/scan-range.ts';
 import type { AnyCodec } from '../../model/codec.ts';
 import { codec } from '../../model/codecs/index.ts';
 import type { StorePlan } from '../../plan/plan.ts';
+import type { IndexSpec } from '../../plan/stores.ts';
 import type { ReadOptions, ScanRange } from '../../query/answers.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
 import { inField } from '../field.ts';
@@ -9,13 +11,15 @@ import type { Operation } from '../operation.ts';
 import type { QueryString } from '../query-string.ts';
 import { readOptions, readParameters } from '../read-options.ts';
 import { linesNote, scanLines, wantsLines } from '../scan-lines.ts';
-import { keyText, next, stale } from '../schemas/types.ts';
+import { keyText, next, oneOrUnion, stale } from '../schemas/types.ts';
 import { checkTaken, readSeriesRange, seriesParameters, taking } from '../store-parameters.ts';
 import { renderRow, scannedSchema } from '../store-views.ts';
 
-const ofKeys = taking('from', 'to', 'prefix', 'reverse', 'limit', 'cursor');
-const ofWindows = [...ofKeys, 'since', 'until'];
-const takenBy = ({ windows }: StorePlan) => (windows ? ofWindows : ofKeys);
+const takenBy = ({ windows, indexes }: StorePlan) => [
+  ...taking('from', 'to', 'prefix', 'reverse', 'limit', 'cursor'),
+  ...(windows ? ['since', 'until'] : []),
+  ...(indexes?.length ? ['index', 'eq'] : []),
+];
 
 export const scan: Operation = {
   method: 'GET',
@@ -27,6 +31,8 @@ export const scan: Operation = {
     prefix: Type.String({ description: 'Only keys that start with this. Numbers have no prefixes.' }),
     ...seriesParameters,
     reverse: Type.Boolean({ description: 'Start at the highest key. `from` is still the lower bound.' }),
+    index: Type.String(),
+    eq: Type.String(),
     ...readParameters,
   },
 
@@ -35,11 +41,8 @@ export const scan: Operation = {
       url: `/stores/${store.name}`,
       operationId: `scan-${store.name}`,
       tag: `store ${store.name}`,
-      summary: 'Scan in key order',
-      query: {
-        from: keyText(store.key, 'The lowest key, inclusive.'),
-        to: keyText(store.key, 'The highest key, inclusive.'),
-      },
+      summary: store.indexes?.length ? 'Scan by key or by an index' : 'Scan in key order',
+      query: boundsOf(store),
       takes: takenBy(store),
       answer: Type.Object({
         rows: Type.Array(scannedSchema(store)),
@@ -52,21 +55,50 @@ export const scan: Operation = {
 
   async serve(service, request, query) {
     const store = exposedStore(service.plan, request.params.name);
+    const given = Object.fromEntries(['index', 'eq', 'from', 'to', 'prefix'].map((name) => [name, query.text(name)]));
+    const index = indexFor(store, given);
     checkTaken(store, query, takenBy(store));
-    const range = readRange(store, query);
+    const range = readRange(store, index, query);
     const read = async (paging: ScanRange, options: ReadOptions) => {
       const page = await service.scan(store, { ...range, ...paging }, options);
-      return { ...page, rows: page.rows.map((row) => renderRow(store, row)) };
+      const rows = page.rows.map((row) =>
+        index ? { ...renderRow(store, row), indexKey: index.key.toJson(row.indexKey) } : renderRow(store, row),
+      );
+      return { ...page, rows };
     };
     return wantsLines(request) ? scanLines(read, range, readOptions(query)) : read({}, readOptions(query));
   },
 };
 
-function readRange({ key }: StorePlan, query: QueryString): ScanRange {
+function boundsOf({ key, indexes = [] }: StorePlan): TProperties {
+  const [from, to] = ['The lowest key, inclusive.', 'The highest key, inclusive.'];
+  if (indexes.length === 0) return { from: keyText(key, from), to: keyText(key, to) };
+  const ofIndexes = indexes.map((index) => index.key);
+  const bound = (codecs: readonly AnyCodec[], description: string) =>
+    oneOrUnion(
+      codecs.map((each) => keyText(each, 'A key.')),
+      `${description} A JSON key is JSON text.`,
+    );
+  return {
+    from: bound([key, ...ofIndexes], from),
+    to: bound([key, ...ofIndexes], to),
+    index: Type.String({
+      enum: indexes.map(({ name }) => name),
+      description: 'Scan in the order of this index. `from`, `to`, `prefix` and `eq` are then keys of the index.',
+    }),
+    eq: bound(ofIndexes, 'Only the rows with this key in `index`. It takes no other bound.'),
+  };
+}
+
+function readRange(store: StorePlan, index: IndexSpec | undefined, query: QueryString): ScanRange {
+  const { key } = index ?? store;
+  const subject = index ? `the key of index ${index.name}` : "this store's key";
   const bound = (name: string) => query.key(name, isJsonArray(key, query.text(name)) ? anyJson : key);
   const prefix = query.key('prefix', key.name === 'json' ? anyJson : key);
-  if (prefix !== undefined) inField("prefix: this store's key", () => key.order.prefix(prefix));
+  if (prefix !== undefined) inField(`prefix: ${subject}`, () => key.order.prefix(prefix));
   return {
+    index: index?.name,
+    eq: query.key('eq', key),
     from: bound('from'),
     to: bound('to'),
     prefix,

@@ -1,6 +1,7 @@
 import { type TSchema, Type } from 'typebox';
 import type { AnyCodec } from '../../model/codec.ts';
 import type { Plan, SourcePlan, StorePlan } from '../../plan/plan.ts';
+import type { IndexSpec } from '../../plan/stores.ts';
 import { exposedStores } from '../exposed-stores.ts';
 import { asComponents } from './components.ts';
 
@@ -23,6 +24,20 @@ export function storeTypes({ name }: StorePlan) {
   return { key: component(`store.${name}.key`), value: component(`store.${name}.value`) };
 }
 
+export function indexKeyType(index: IndexSpec): TSchema {
+  return component(indexKeyName(index));
+}
+
+function indexKeyName({ entries }: IndexSpec): string {
+  return `store.${entries.name}.key`;
+}
+
+/** Any of these, or the only one. */
+export function oneOrUnion(schemas: readonly TSchema[], description: string): TSchema {
+  const distinct = [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
+  return distinct.length === 1 ? { ...distinct[0], description } : Type.Union(distinct, { description });
+}
+
 export function sourceTypes({ topic }: SourcePlan) {
   return { key: component(`topic.${topic}.key`), value: component(`topic.${topic}.value`) };
 }
@@ -41,6 +56,9 @@ export function appComponents(plan: Plan): Record<string, unknown> {
   ];
   return Object.fromEntries([
     ...exposedStores(plan).flatMap((store) => pair(`store.${store.name}`, store)),
+    ...exposedStores(plan)
+      .flatMap(({ indexes = [] }) => indexes)
+      .flatMap((index) => asComponents(indexKeyName(index), index.key.schema)),
     ...describedSources(plan).flatMap((source) => pair(`topic.${source.topic}`, source)),
   ]);
 }

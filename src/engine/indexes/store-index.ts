@@ -4,11 +4,13 @@ import type { Payload } from '../../model/payload.ts';
 import { type IndexSpec, indexRegister, indexStates, type StoreSpec } from '../../plan/stores.ts';
 import { cursorKey, entryKey, listKey, rangeOfLists, rowKeyOfList } from '../../state/index-layout.ts';
 import type { OpenStore } from '../../state/open-store.ts';
-import { keyAfter } from '../../state/row-source.ts';
+import { type KeyRange, keyAfter } from '../../state/row-source.ts';
 import type { Register } from '../checkpoint.ts';
 import type { Context } from '../context.ts';
 import type { Chore, Release } from '../operator.ts';
 import { indexKeysOf } from './index-keys.ts';
+
+type Span = [from: StoreKey, below: StoreKey];
 
 /**
  * Keeps one index in step with its store. It hears of a row when that is encoded, once for each savepoint, so a hot
@@ -36,15 +38,13 @@ export class StoreIndex implements Chore {
     return this.#state.value !== indexStates.ready;
   }
 
-  /** The lists are walked too: rows may have gone while the app ran without the index. */
   step(): Release | undefined {
     const isBegun = this.#state.value === indexStates.building;
-    const from = isBegun ? (this.#entries.cell(cursorKey).value?.[0] as StoreKey) : '';
-    const rest = { from, below: null, reverse: false };
-    const listed = this.#entries.keys(rangeOfLists(rest), 1).map(rowKeyOfList);
-    const [key] = [...this.#rows.keys(rest, 1), ...listed].sort();
+    const rest = isBegun ? (this.#entries.cell(cursorKey).value?.[0] as Span | undefined) : undefined;
+    const [from, below] = rest ?? this.#whole();
+    const [key] = this.#firstKeys({ from, below, reverse: false });
     this.#state.value = key === undefined ? indexStates.ready : indexStates.building;
-    this.#entries.put(cursorKey, key === undefined ? null : [keyAfter(key)]);
+    this.#entries.put(cursorKey, key === undefined ? null : [[keyAfter(key), below]]);
     if (key === undefined) return undefined;
 
     const row = this.#rows.readOne(key);
@@ -59,6 +59,17 @@ export class StoreIndex implements Chore {
       value: row.value,
       timestamp: row.timestamp,
     };
+  }
+
+  /** Later rows index themselves. Without an end, a build would chase rising keys for as long as there is input. */
+  #whole(): Span {
+    const last = this.#firstKeys({ from: '', below: null, reverse: true }).at(-1);
+    return ['', last === undefined ? '' : keyAfter(last)];
+  }
+
+  /** The first of the rows and the first of the lists: rows may have gone while the app ran without the index. */
+  #firstKeys(range: KeyRange): StoreKey[] {
+    return [...this.#rows.keys(range, 1), ...this.#entries.keys(rangeOfLists(range), 1).map(rowKeyOfList)].sort();
   }
 
   #update(rowKey: StoreKey, value: Payload | null): void {
