@@ -151,8 +151,8 @@ describe('a scan', () => {
 test('a wrong parameter is a 400 that names it', async () => {
   const { get, post } = await serve();
   for (const [path, code, detail] of [
-    ['/stores/words?index=total', 'BAD_REQUEST', /^"index" is no parameter.*takes from, to/],
-    ['/stores/words?eq=1', 'BAD_REQUEST', /^"eq" is no parameter/],
+    ['/stores/words?index=total', 'BAD_REQUEST', /^there is no index "total"; store words has none/],
+    ['/stores/words?eq=1', 'BAD_REQUEST', /^eq needs an index/],
     ['/stores/words?__proto__=1', 'BAD_REQUEST', /^"__proto__" is no parameter/],
     ['/stores/words/a?limit=1', 'BAD_REQUEST', /^limit does not apply/],
     ['/stores?x', 'BAD_REQUEST', /^"x" is no parameter.*none/],
@@ -208,6 +208,7 @@ test('an instance describes its stores, its cluster and its health', async () =>
     partitioner: 'murmur2',
     key: { codec: 'int32', schema: { type: 'integer', format: 'int32' } },
     value: { codec: 'string', schema: { type: 'string' } },
+    indexes: [],
   });
   expect((await get('/cluster')).body).toEqual({ instances: [{ id: expect.any(String), url }] });
 
