@@ -63,5 +63,3 @@ function rowOf(store: StorePlan, index: IndexSpec | undefined, { row, partition 
     ...(index && { indexKey: index.key.order.decode(indexKey) }),
   };
 }
-
-export { scanRange as rangeOf };

@@ -1,3 +1,4 @@
+import { scanRange } from '../../engine/indexes/scan-range.ts';
 import type { StoreKey } from '../../model/codec.ts';
 import { StillwellError } from '../../model/errors.ts';
 import type { WatchFilter } from '../../model/watch-event.ts';
@@ -6,7 +7,6 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import { rangeOfKeys } from '../../state/key-range.ts';
 import type { KeyRange } from '../../state/row-source.ts';
 import { partitionOf } from '../ask-keys.ts';
-import { rangeOf } from '../scan.ts';
 
 /** The rows that a watch is about. */
 export interface Scope {
@@ -18,7 +18,7 @@ export interface Scope {
 }
 
 export function scopeOf(runtime: Runtime, store: StorePlan, { key, prefix, from, to }: WatchFilter): Scope {
-  if (key === undefined) return { range: rangeOf(store, { prefix, from, to }), head: undefined, home: undefined };
+  if (key === undefined) return { range: scanRange(store, { prefix, from, to }), head: undefined, home: undefined };
   const [other] = Object.entries({ prefix, from, to }).find(([, bound]) => bound !== undefined) ?? [];
   if (other !== undefined) throw new StillwellError('BAD_REQUEST', `key does not go with ${other}; give one of them`);
   const range = rangeOfKeys(store.key, { from: key, to: key }, store.windows !== undefined);
