@@ -92,6 +92,11 @@ export class OpenStore<V> {
     return item === undefined || item.value === null ? undefined : this.#reading(key, item);
   }
 
+  /** Whether a row has come since the last savepoint. If it goes before the next, no observer hears of it. */
+  isNew(key: StoreKey): boolean {
+    return this.#slots.get(key)?.saved.value === null;
+  }
+
   keys(range: KeyRange, limit = Number.POSITIVE_INFINITY): StoreKey[] {
     return this.#find(range, limit).map(([key]) => key);
   }

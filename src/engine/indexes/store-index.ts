@@ -50,7 +50,8 @@ export class StoreIndex implements Chore {
     const row = this.#rows.readOne(key);
     // If the callback fails and the row is skipped, it must not keep the entries of an earlier callback.
     this.#update(key, null);
-    if (row === undefined) return undefined;
+    // A new row is indexed when it is encoded, if it lasts that long.
+    if (row === undefined || this.#rows.isNew(key)) return undefined;
     const { rowKey, value: codec } = this.#store;
     return {
       emit: () => this.#update(key, codec.encode(row.value)),
