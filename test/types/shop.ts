@@ -27,6 +27,7 @@ export const spend = byCustomer.aggregate({
   value: codec.json(Type.Object({ total: Type.Integer() })),
   initial: () => ({ total: 0 }),
   add: (spend, order) => ({ total: spend.total + order.cents }),
+  indexes: { total: { key: codec.float64(), of: (spend) => spend.total } },
 });
 spend.toStream().to('spend-updates');
 
