@@ -87,6 +87,8 @@ export interface Transaction {
   /** Input positions to commit with the writes. The commit fails with FENCED unless the member is still one. */
   readonly progress?: { readonly member: Membership; readonly offsets: readonly PartitionOffset[] };
   readonly epilogue?: Epilogue | undefined;
+  /** Called before the step that lets other processes read it, on a log that has any. */
+  readonly onEnding?: () => void;
 }
 
 export interface Writer {

@@ -105,6 +105,9 @@ export class Committer {
       const written = await writer.commit({
         writes: combineWrites(writes, this.#env.layout),
         progress: { member, offsets },
+        onEnding: () => {
+          for (const { hosted, task } of sealed) hosted.noteEnding(task);
+        },
       });
       ends = new Map(written.map((end) => [partitionId(end), end.offset]));
     } catch (error) {

@@ -7,7 +7,7 @@ import type { RowSource } from '../state/row-source.ts';
 import { type Goal, NewerRows } from './changelog.ts';
 import { CheckpointTrail, type Tail } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
-import { outlast, unlessAborted } from './patience.ts';
+import { outlast, pause, unlessAborted } from './patience.ts';
 import { type CopyHooks, TaskCopy } from './task-copy.ts';
 
 export interface TaskHooks extends CopyHooks {
@@ -26,6 +26,8 @@ export interface TaskHooks extends CopyHooks {
 const markIntervalMs = 1000;
 /** A standby that gains its owner's latest commit within this time is close enough to take over. */
 const warmMs = 2000;
+/** A standby holds a commit back this long, and by then its owner has heard of it or no longer counts as active. */
+const confirmMs = 250;
 const ended = new StillwellError('CLOSED', 'the task has ended');
 
 /** A task on this instance. As its owner it runs the engine ahead of the committed state; as a standby it follows. */
@@ -36,6 +38,7 @@ export class HostedTask extends TaskCopy {
   #run = new AbortController();
   #ran: Promise<void> = Promise.resolve();
   #fenced: Promise<unknown> = Promise.resolve();
+  #endingAt: number | undefined;
   /** Undefined in a standby, during a restore, and while a commit is in doubt. */
   task: Task | undefined;
   /** `releasing` still commits and answers, but takes no more input. */
@@ -62,6 +65,11 @@ export class HostedTask extends TaskCopy {
     return this.task !== undefined || (this.isWarm && this.published !== undefined && this.#hooks.holdsLease());
   }
 
+  /** Whether it runs, and no standby can be showing a commit that it does not. */
+  get isUpToDate(): boolean {
+    return this.task !== undefined && (this.#endingAt === undefined || performance.now() - this.#endingAt < confirmMs);
+  }
+
   /** Becomes the owner. Until it runs, its stores stay readable as they are. */
   take(fenced: Promise<unknown>): void {
     this.tenure = 'held';
@@ -85,9 +93,15 @@ export class HostedTask extends TaskCopy {
     return [...this.replicas].map(([{ name }, { offset }]) => [name, [offset, rows.get(name)?.length ?? 0]]);
   }
 
+  /** The log is about to commit a batch, and others may read it before the answer gets here. */
+  noteEnding(task: Task): void {
+    if (task === this.task) this.#endingAt = performance.now();
+  }
+
   /** Shows a committed batch to queries, all in one turn. `ends` are the offsets after its writes. */
   publish(task: Task, { rows, checkpoint }: Batch, ends: ReadonlyMap<string, number>): void {
     if (task !== this.task) return;
+    this.#endingAt = undefined;
     for (const [store, replica] of this.replicas) {
       for (const [key, row] of rows.get(store.name) ?? []) replica.apply(key, row);
       replica.offset = ends.get(partitionId({ topic: store.changelog, partition: this.partition })) ?? replica.offset;
@@ -131,6 +145,7 @@ export class HostedTask extends TaskCopy {
 
   #endRun(): AbortSignal {
     this.task = undefined;
+    this.#endingAt = undefined;
     this.#run.abort(ended);
     this.#run = new AbortController();
     setMaxListeners(0, this.#run.signal);
@@ -169,8 +184,9 @@ export class HostedTask extends TaskCopy {
       return { tail: trail.tails.get(store.name) ?? [this.replicas.get(store)?.offset ?? 0, 0], end };
     };
     for (; ; ends = undefined) {
-      const startedAt = performance.now();
       const { latest } = trail;
+      if (latest !== undefined) await pause(confirmMs, signal);
+      const startedAt = performance.now();
       await this.catchUp(goalOf, latest, signal);
       // During a long read, compaction can replace rows of this commit with those of later ones.
       if (performance.now() - startedAt > warmMs && (await trail.advance(false, signal))) continue;

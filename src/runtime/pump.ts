@@ -7,6 +7,7 @@ import { Alarm } from './alarm.ts';
 import type { Environment } from './environment.ts';
 import type { HostedTask } from './hosted-task.ts';
 import { fetchBytesOf, sliceMs, stepsPerLookAtClock } from './pacing.ts';
+import { pause } from './patience.ts';
 import { Pulse } from './pulse.ts';
 import { type UpstreamEnds, upstreamEnds } from './upstream-ends.ts';
 
@@ -14,9 +15,13 @@ export interface PumpHooks {
   /** Whether the buffers downstream have no room. */
   readonly isBlocked: () => boolean;
   readonly onSlice: () => void;
+  /** Whether the group still has this instance, by a heartbeat sent now. */
+  readonly checkIn: () => Promise<boolean>;
   /** Resolves once the global tables that a task joins hold all that was written before the call. */
   readonly globalsCurrent: (hosted: HostedTask, signal: AbortSignal) => Promise<unknown>;
 }
+
+const checkInPauseMs = 100;
 
 interface Attachment {
   readonly consumed: Pulse;
@@ -51,7 +56,7 @@ export class Pump {
     const attachment = { consumed: new Pulse(), alarm: new Alarm(this.#env, task, this.#ends) };
     this.#attachments.set(task, attachment);
     signal.addEventListener('abort', () => attachment.consumed.notify());
-    const onFailure = (error: unknown): void => (signal.aborted ? undefined : this.#onReadFailure(hosted, task, error));
+    const onFailure = (error: unknown): void => void this.#onReadFailure(hosted, task, error, signal);
     attachment.alarm.run(() => this.wake(hosted), signal).catch(onFailure);
     for (const input of task.inputs) {
       this.#inputCount++;
@@ -150,8 +155,11 @@ export class Pump {
     this.#env.logger.error({ task: id, code: error.code, cause: error.message, err: error.cause }, 'a task stopped');
   }
 
-  #onReadFailure(hosted: HostedTask, task: Task, error: unknown): void {
-    if (hasCode(error, 'CLOSED')) return;
+  async #onReadFailure(hosted: HostedTask, task: Task, error: unknown, signal: AbortSignal): Promise<void> {
+    // After a stall, the records may have been processed and purged by a successor, and then nothing is lost.
+    while (hasCode(error, 'OFFSET_OUT_OF_RANGE') && !signal.aborted && !(await this.#hooks.checkIn()))
+      await pause(checkInPauseMs, signal).catch(() => {});
+    if (signal.aborted || hasCode(error, 'CLOSED')) return;
     if (error instanceof StillwellError) this.stop(hosted, task, error);
     else this.#env.fail(error);
   }

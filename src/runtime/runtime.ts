@@ -72,6 +72,7 @@ export class Runtime {
         globalsCurrent: ({ subtopology }, run) =>
           Promise.all(this.globals.joinedBy(subtopology).map((copy) => copy.catchUp(run))),
         onSlice: () => this.#committer.wake(),
+        checkIn: async () => (await this.member?.checkIn()) ?? false,
       },
       signal,
     );
@@ -146,9 +147,9 @@ export class Runtime {
     return this.#hostsOfStores.get(store)?.[partition];
   }
 
-  /** Whether nobody can have committed more for this task than it shows. */
+  /** Whether no other copy of this task can show more than it does. */
   isActive(hosted: HostedTask): boolean {
-    return hosted.task !== undefined && this.member?.holdsLease() === true;
+    return hosted.isUpToDate && this.member?.holdsLease() === true;
   }
 
   /** Brings the next commits forward for a reader who waits: here, and wherever these inputs are read. */
@@ -190,7 +191,11 @@ export class Runtime {
     this.#left ??= (async () => {
       if (this.member === undefined) return;
       for (const hosted of this.tasks.values()) if (hosted.tenure === 'held') hosted.tenure = 'releasing';
-      await within(this.#committer.drain(), farewellMsMax, () => {});
+      await within(
+        this.#fenced.then(() => this.#committer.drain()),
+        farewellMsMax,
+        () => {},
+      );
       const left = this.member.leave().catch(() => {});
       this.#standDown();
       await within(left, farewellMsMax, () => {});

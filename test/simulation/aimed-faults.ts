@@ -18,8 +18,8 @@ export const weights = {
   join: 2,
   stop: 3,
   strikeInRebalance: 3,
-  outrunOwner: 0,
-  loseEvictor: 0,
+  outrunOwner: 1,
+  loseEvictor: 1,
 };
 const menu = Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind));
 

@@ -78,13 +78,14 @@ class KafkaWriter implements Writer {
     return this.#opened;
   }
 
-  async commit({ writes, progress, epilogue }: Transaction): Promise<PartitionOffset[]> {
+  async commit({ writes, progress, epilogue, onEnding }: Transaction): Promise<PartitionOffset[]> {
     if (this.#hasEnded) throw new StillwellError('FENCED', 'this writer has failed before; claim its id again');
     if (writes.length === 0 && !progress?.offsets.length && !epilogue) return [];
     this.#hasEnded = true;
     const ends = await this.#prepare({ writes, progress, epilogue }).catch((error: unknown) => this.#abort(error));
     const hadResent = this.#session.hasResent;
     this.#session.hasResent = false;
+    onEnding?.();
     try {
       await this.#ask(endTransactionApi(this.#producer, true), check);
     } catch (cause) {

@@ -29,6 +29,8 @@ export interface MemberData extends Peer, Holdings {
   readonly zone?: string | undefined;
   /** It is about to stop, and keeps a task only until another member is warm for it. */
   readonly isLeaving: boolean;
+  /** Whether it has ever had company, and so may have evicted someone. */
+  readonly knewOthers: boolean;
 }
 
 export interface AssignmentData {

@@ -93,6 +93,10 @@ export class Member {
     return this.#group.holdsLease();
   }
 
+  checkIn(): Promise<boolean> {
+    return this.#group.checkIn();
+  }
+
   /** Joins again once the group's next step is possible: it has let go of what it must, or an awaited standby is warm. */
   settle(): void {
     const reported = this.#reported;
@@ -168,6 +172,7 @@ export class Member {
       standbys,
       zone,
       isLeaving: this.#isLeaving,
+      knewOthers: this.#succession.hasSeenOthers,
       ...this.#reported,
     });
   }
@@ -179,6 +184,7 @@ export class Member {
       logger.info({ tasks: active.length, standbys: standby.length }, 'assigned');
       logger.debug({ tasks: active, standbys: standby }, 'the tasks of this instance');
     }
+    if (this.membership === undefined) this.#succession.begin();
     this.membership = membership;
     this.active = new Set(active);
     this.standby = new Set(standby);

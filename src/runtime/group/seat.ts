@@ -1,6 +1,6 @@
 import type { MemberData } from './member-data.ts';
 
-export type Candidate = Omit<MemberData, 'url' | 'incarnation' | 'leaseMs'>;
+export type Candidate = Omit<MemberData, 'url' | 'incarnation' | 'leaseMs' | 'knewOthers'>;
 
 /** A member, as the group's leader sees it while it assigns. */
 export class Seat {

@@ -13,15 +13,24 @@ export class Succession {
   readonly #signal: AbortSignal;
   /** The members seen so far, by id. Of one seen only during a rebalance, nothing else is known. */
   readonly #seen = new Map<string, Host | undefined>();
+  /** Until then, a member that was evicted before this one came may still hold its lease. */
+  #newUntil = 0;
+  hasSeenOthers = false;
 
   constructor(env: Environment, signal: AbortSignal) {
     this.#env = env;
     this.#signal = signal;
   }
 
+  /** This instance has entered the group. */
+  begin(): void {
+    this.#newUntil = performance.now() + leaseMsOf(this.#env);
+  }
+
   see({ members }: GroupDescription, hosts: readonly Host[]): void {
     for (const { memberId } of members) if (!this.#seen.has(memberId)) this.#seen.set(memberId, undefined);
     for (const host of hosts) this.#seen.set(host.id, host);
+    this.hasSeenOthers ||= members.length > 1;
   }
 
   /** Resolves once those that are not in this group any more are out of the way. */
@@ -32,10 +41,13 @@ export class Succession {
     await Promise.all(
       departed.map(async ([, host]) => {
         if (host === undefined) return this.outlastUnknown();
+        // Whoever knows of an eviction keeps its tasks for a lease, but a crash takes that knowledge with it.
+        const mayHaveKnown = !host.isLeaving && (host.knewOthers || host.url !== this.#env.url);
+        const inherited = pause(mayHaveKnown ? Math.max(this.#newUntil - performance.now(), 0) : 0, this.#signal);
         // This instance's predecessor, which it fenced when it started.
-        if (host.url === this.#env.url) return;
+        if (host.url === this.#env.url) return inherited;
         const { tasks, writes } = writerIds(this.#env.plan.appId, host.url);
-        const [isAlive] = await Promise.all([this.#outlastLease(host), fence && this.#fence(host, tasks)]);
+        const [isAlive] = await Promise.all([this.#outlastLease(host), fence && this.#fence(host, tasks), inherited]);
         if (fence && isAlive) this.#fenceOnceDrained(host, writes).catch(() => {});
         else if (fence) await this.#fence(host, writes);
       }),
