@@ -5,6 +5,7 @@ export type {
   ReadSettings,
   ScanSettings,
   StoreHandle,
+  WatchSettings,
   WindowedStoreHandle,
 } from './app/store-handle.ts';
 export type { CogroupedStream } from './dsl/cogrouped-stream.ts';

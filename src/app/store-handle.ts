@@ -1,6 +1,8 @@
 import { type Duration, durationMs } from '../model/duration.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import type { WatchEvent, WatchFilter, WindowedWatchEvent } from '../model/watch-event.ts';
+import type { Window } from '../model/window.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import type {
   Indexed,
@@ -18,6 +20,7 @@ import type {
 } from '../query/answers.ts';
 import { notFor } from '../query/fitness.ts';
 import type { Service } from './service.ts';
+import { watchEvents } from './watch-events.ts';
 
 /** The parameters of a read over HTTP, by the same names. */
 export interface ReadSettings {
@@ -42,12 +45,22 @@ export type ScanSettings<K> = Omit<ScanRange<K>, 'cursor' | 'since' | 'until' | 
 /** The bounds, or else `eq`, are keys of the index. */
 export type IndexScanSettings = ScanSettings<unknown> & { readonly index: string; readonly eq?: unknown };
 
+/** The terms of a read apply to the current rows. */
+export interface WatchSettings<K> extends WatchFilter<K>, ReadSettings {
+  /** An event's `id`, from any instance. The watch goes on after that event, or begins with `reset`. */
+  readonly lastEventId?: string | undefined;
+  /** Ends the watch, which then throws the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
 /** Reads a store's committed rows, wherever they live. Not knowing is an error, never an absent row. */
 export interface StoreHandle<K, V> extends Pick<StoreReader<K, V>, 'get' | 'lookup' | 'getMany' | 'versions'> {
   /** Rows in the order of an index, and then by key. */
   scan(settings: IndexScanSettings): AsyncGenerator<ScannedRow<K, V> & Indexed, void>;
   /** Rows in key order, fetched a page at a time. */
   scan(settings?: ScanSettings<K>): AsyncGenerator<ScannedRow<K, V>, void>;
+  /** The current rows, `ready`, and then each change, until the caller leaves the loop or the app is closed. */
+  watch(settings?: WatchSettings<K>): AsyncGenerator<WatchEvent<K, V>, void>;
 }
 
 /** Reads a window or session store. `since` and `until` are window starts, half-open. */
@@ -56,6 +69,8 @@ export interface WindowedStoreHandle<K, V> extends Pick<StoreReader<K, V>, 'wind
   scan(settings: IndexScanSettings & TimeBounds): AsyncGenerator<ScannedWindow<K, V> & Indexed, void>;
   /** Windows by key and then by start, fetched a page at a time. */
   scan(settings?: ScanSettings<K> & TimeBounds): AsyncGenerator<ScannedWindow<K, V>, void>;
+  /** The current windows, `ready`, and then each change, until the caller leaves the loop or the app is closed. */
+  watch(settings?: WatchSettings<K>): AsyncGenerator<WindowedWatchEvent<K, V>, void>;
 }
 
 type AnyRow<K, V> = ScannedRow<K, V> & Partial<ScannedWindow<K, V>>;
@@ -110,6 +125,11 @@ export class StoreReader<K, V> {
       const { rows, next } = await this.#service.scan(this.#store, range, options);
       return [rows as ScannedRow<K, V>[], next];
     });
+  }
+
+  watch(settings: WatchSettings<K> = {}): AsyncGenerator<WatchEvent<K, V> & { readonly window?: Window }, void> {
+    const events = watchEvents(this.#service, this.#store, settings, () => readOptions(settings));
+    return events as AsyncGenerator<WatchEvent<K, V>, void>;
   }
 
   async *#paged<Item>(

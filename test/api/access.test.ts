@@ -37,7 +37,9 @@ describe('with tokens', () => {
     for (const { method, url } of [...operations, { method: 'GET', url: '/openapi.json' }]) {
       const path = url.replace(':name', 'words').replace('*', 'a');
       const tokens = [undefined, 'secret-ol', 'secret-oldd', 'secret-read', 'secret-old', 'secret-new'];
-      const answers = await Promise.all(tokens.map((token) => ask(path, { method, token })));
+      // A watch's body has no end.
+      const asked = path.startsWith('/watch') ? 'HEAD' : method;
+      const answers = await Promise.all(tokens.map((token) => ask(path, { method: asked, token })));
       shown.push(...answers.map(({ text }) => text));
       const outcomes = answers.map(({ status, headers }) =>
         status === 401 || status === 403 ? `${status} ${headers.get('www-authenticate')}` : 'let in',

@@ -6,6 +6,7 @@ import { root, spawnProgram } from '../support/process.ts';
 
 const pages = [
   'library',
+  'watch',
   'streams-and-tables',
   'time',
   'joins',

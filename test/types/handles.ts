@@ -48,6 +48,19 @@ spend.windows('ann');
 // @ts-expect-error Nor any starts to bound.
 spend.scan({ since: 0 });
 
+// A watch's events narrow by their type.
+for await (const event of spend.watch({ prefix: 'a', lastEventId: 'id' })) {
+  if (event.type === 'row') expectTypeOf(event.value).toEqualTypeOf<{ total: number }>();
+  if (event.type === 'delete') expectTypeOf(event).not.toHaveProperty('value');
+  if (event.type === 'row') expectTypeOf(event).not.toHaveProperty('window');
+}
+for await (const event of timed.store('bursts').watch({ key: 'ann' })) {
+  if (event.type === 'delete')
+    expectTypeOf([event.key, event.window.start] as const).toExtend<readonly [string, number]>();
+}
+// @ts-expect-error Its keys are strings.
+spend.watch({ key: 1 });
+
 // Without typed(), any name goes, and nothing is known of its values.
 const untyped = await start(shop);
 expectTypeOf(await untyped.store('any').get('key')).toBeUnknown();

@@ -1,12 +1,11 @@
 import { type TProperties, Type } from 'typebox';
 import { indexFor } from '../../engine/indexes/scan-range.ts';
 import type { AnyCodec } from '../../model/codec.ts';
-import { codec } from '../../model/codecs/index.ts';
 import type { StorePlan } from '../../plan/plan.ts';
 import type { IndexSpec } from '../../plan/stores.ts';
 import type { ReadOptions, ScanRange } from '../../query/answers.ts';
 import { exposedStore, exposedStores } from '../exposed-stores.ts';
-import { inField } from '../field.ts';
+import { readBounds } from '../key-bounds.ts';
 import type { Operation } from '../operation.ts';
 import type { QueryString } from '../query-string.ts';
 import { readOptions, readParameters } from '../read-options.ts';
@@ -92,23 +91,11 @@ function boundsOf({ key, indexes = [] }: StorePlan): TProperties {
 
 function readRange(store: StorePlan, index: IndexSpec | undefined, query: QueryString): ScanRange {
   const { key } = index ?? store;
-  const subject = index ? `the key of index ${index.name}` : "this store's key";
-  const bound = (name: string) => query.key(name, isJsonArray(key, query.text(name)) ? anyJson : key);
-  const prefix = query.key('prefix', key.name === 'json' ? anyJson : key);
-  if (prefix !== undefined) inField(`prefix: ${subject}`, () => key.order.prefix(prefix));
+  const subject = index ? `the key of index ${index.name}` : undefined;
   return {
     index: index?.name,
     eq: query.key('eq', key),
-    from: bound('from'),
-    to: bound('to'),
-    prefix,
+    ...readBounds(query, key, subject),
     ...readSeriesRange(query),
   };
-}
-
-const anyJson = codec.json();
-
-/** A bound may be only the first items of such a key, which the key's own schema would refuse. */
-function isJsonArray(key: AnyCodec, text = ''): boolean {
-  return key.name === 'json' && text.trimStart().startsWith('[');
 }

@@ -1,4 +1,5 @@
 import { globalRowOf } from '../../engine/global-row.ts';
+import { MemoryIndexes } from '../../engine/indexes/memory-indexes.ts';
 import type { Fetched, Reader, TopicInfo } from '../../log/log.ts';
 import { RecordReader } from '../../log/records/record-reader.ts';
 import { hasCode, StillwellError } from '../../model/errors.ts';
@@ -90,8 +91,11 @@ export class Changelog {
   #entryOf(record: LogRecord): Entry<Row> | undefined {
     const source = this.#global?.plan.source;
     try {
-      if (source !== undefined) return globalRowOf(source, record);
-      return record.key === null ? undefined : rowOf(this.store, record.key, record);
+      if (source === undefined) return record.key === null ? undefined : rowOf(this.store, record.key, record);
+      const entry = globalRowOf(source, record);
+      // The table takes no row that one of its indexes refuses.
+      if (entry && this.store.indexes?.length) new MemoryIndexes(this.store).set(entry[0], entry[1].value);
+      return entry;
     } catch (cause) {
       if (cause instanceof NewerRows) throw new StillwellError('UNAVAILABLE', cause.message, { cause });
       if (source === undefined || !(cause instanceof StillwellError)) throw cause;
