@@ -125,6 +125,13 @@ test('merged sessions leave the index, and its callback is given the key without
   expect(driver.store('s').scan({ index: 'tag' })).toMatchObject([{ indexKey: 'a3', window: { start: 0, end: 20 } }]);
 });
 
+test('an index cannot share its changelog with a store', () => {
+  const app = topology('app', defaults);
+  app.table('in', { store: 's', indexes: byTag() });
+  app.table('other', { store: 's-index-tag' });
+  expect(() => testDriver(app)).toThrow(/s-index-tag/);
+});
+
 test.each([
   [[], /must be an object/],
   [{ 'a b': byTag().tag }, /name of an index/],

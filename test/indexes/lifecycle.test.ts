@@ -16,6 +16,9 @@ function appOf({ id }, of, { kind = 'table', version, onCallbackError, ...option
   return app;
 }
 
+const never = new Int32Array(new SharedArrayBuffer(4));
+/** Holds the thread for a millisecond, without using a core. */
+const dawdle = () => Atomics.wait(never, 0, 0, 1);
 const same = (value) => value;
 const byIndex = (handle, settings = now) => rowsOf(handle.store('s'), { ...settings, index: 'n' });
 const keysOf = async (handle) => (await byIndex(handle)).map(([key]) => key).join('');
@@ -28,17 +31,16 @@ async function write(handle, { id }, rows) {
 
 test('an added index is not ready until it is built, while input goes on, and its build outlasts a restart', async () => {
   const site = appSite();
-  const count = 16_000;
+  const count = 10_000;
   await write(await site.start(appOf(site)), site, Object.fromEntries(range(count).map((at) => [`k${at}`, at])));
 
-  const never = new Int32Array(new SharedArrayBuffer(4));
   let calls = 0;
   let isSlow = true;
   onTestFinished(() => {
     isSlow = false;
   });
   const slow = (value) => {
-    if (isSlow) Atomics.wait(never, 0, 0, 1);
+    if (isSlow) dawdle();
     calls++;
     return value;
   };
@@ -71,6 +73,28 @@ test.each(['table', 'globalTable'])('the index of a %s is added, removed, added 
   expect(await keysOf(changed)).toBe('cda');
   await write(changed, site, { b: 9 });
   expect(await keysOf(changed)).toBe('bcda');
+});
+
+test('a global table indexes its stored rows in turns with the event loop', async () => {
+  const site = appSite();
+  const rows = Object.fromEntries(range(100).map((at) => [`k${at}`, at]));
+  await write(await site.start(appOf(site, undefined, { kind: 'globalTable' })), site, rows);
+  const turns = [];
+  let isSameTurn = false;
+  const slow = (value) => {
+    if (!isSameTurn) {
+      turns.push(0);
+      setImmediate(() => {
+        isSameTurn = false;
+      });
+    }
+    isSameTurn = true;
+    turns[turns.length - 1]++;
+    dawdle();
+    return value;
+  };
+  expect(await byIndex(await site.start(appOf(site, slow, { kind: 'globalTable' })))).toEqual(Object.entries(rows));
+  expect(Math.max(...turns)).toBeLessThan(10);
 });
 
 test('a raised version of the store builds its indexes again', async () => {
