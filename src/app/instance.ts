@@ -16,6 +16,7 @@ import type {
   SeriesRange,
 } from '../query/answers.ts';
 import { partitionOf } from '../query/ask-keys.ts';
+import { countRows, type RowCount } from '../query/count.ts';
 import { lookUp, lookUpMany } from '../query/lookup.ts';
 import { placementOf } from '../query/placement.ts';
 import { scan } from '../query/scan.ts';
@@ -98,6 +99,11 @@ export class Instance implements Service {
   async scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page> {
     const { runtime, router } = this.#forReading();
     return scan(runtime, router, store, range, options);
+  }
+
+  async count(store: StorePlan, options: ReadOptions): Promise<RowCount> {
+    const { runtime, router } = this.#forReading();
+    return countRows(runtime, router, store, options);
   }
 
   watches(): Watches {

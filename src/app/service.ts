@@ -13,6 +13,7 @@ import type {
   Series,
   SeriesRange,
 } from '../query/answers.ts';
+import type { RowCount } from '../query/count.ts';
 import type { Watches } from '../query/watch/watches.ts';
 import type { Access } from './access.ts';
 
@@ -53,6 +54,7 @@ export interface Service {
   ): Promise<Series<KeyWindow>[]>;
   versions(store: StorePlan, key: unknown, range: SeriesRange, options: ReadOptions): Promise<Series<KeyVersion>>;
   scan(store: StorePlan, range: ScanRange, options: ReadOptions): Promise<Page>;
+  count(store: StorePlan, options: ReadOptions): Promise<RowCount>;
   watches(): Watches;
   /** For a server that is about to drain. */
   endWatches(): void;

@@ -54,7 +54,8 @@ export interface WatchSettings<K> extends WatchFilter<K>, ReadSettings {
 }
 
 /** Reads a store's committed rows, wherever they live. Not knowing is an error, never an absent row. */
-export interface StoreHandle<K, V> extends Pick<StoreReader<K, V>, 'get' | 'lookup' | 'getMany' | 'versions'> {
+export interface StoreHandle<K, V>
+  extends Pick<StoreReader<K, V>, 'get' | 'lookup' | 'getMany' | 'versions' | 'count'> {
   /** Rows in the order of an index, and then by key. */
   scan(settings: IndexScanSettings): AsyncGenerator<ScannedRow<K, V> & Indexed, void>;
   /** Rows in key order, fetched a page at a time. */
@@ -64,7 +65,7 @@ export interface StoreHandle<K, V> extends Pick<StoreReader<K, V>, 'get' | 'look
 }
 
 /** Reads a window or session store. `since` and `until` are window starts, half-open. */
-export interface WindowedStoreHandle<K, V> extends Pick<StoreReader<K, V>, 'windows'> {
+export interface WindowedStoreHandle<K, V> extends Pick<StoreReader<K, V>, 'windows' | 'count'> {
   /** Windows in the order of an index, and then by key and start. */
   scan(settings: IndexScanSettings & TimeBounds): AsyncGenerator<ScannedWindow<K, V> & Indexed, void>;
   /** Windows by key and then by start, fetched a page at a time. */
@@ -100,6 +101,11 @@ export class StoreReader<K, V> {
   async getMany(keys: readonly K[], settings: LookupSettings = {}): Promise<(V | undefined)[]> {
     const lookups = await this.#service.getMany(this.#store, keys, lookupOptions(settings));
     return lookups.map(({ row }) => row?.value as V | undefined);
+  }
+
+  /** How many rows a scan of the whole store would give. It takes no scan. */
+  async count(settings: ReadSettings = {}): Promise<number> {
+    return (await this.#service.count(this.#store, readOptions(settings))).count;
   }
 
   /** A key's windows by start, fetched a page at a time. */

@@ -34,6 +34,7 @@ function canAnswer(store: StorePlan, question: Question): boolean {
   const { kind, windows } = store;
   if (question.kind === 'range' && question.index !== undefined && !indexAsked(store, question)) return false;
   if (kind === 'internal') return false;
+  if (question.kind === 'count') return true;
   if (question.kind === 'range') return question.starts === undefined || windows !== undefined;
   if (question.select === undefined) return windows === undefined;
   return question.select.kind === 'windows' ? windows !== undefined : kind === 'versioned';

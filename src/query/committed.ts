@@ -13,7 +13,7 @@ export interface Committed {
   readonly registers: ReadonlyMap<string, number>;
 }
 
-export interface Found extends Pick<Rows, 'runs' | 'horizon'> {
+export interface Found extends Pick<Rows, 'runs' | 'horizon' | 'count'> {
   /** Whether the answer also says that some key has nothing. */
   readonly claimsAbsence: boolean;
 }

@@ -1,10 +1,11 @@
 import { hasCode, StillwellError } from '../model/errors.ts';
+import { rowsRegister } from '../plan/stores.ts';
 import { describeLag } from '../runtime/barriers.ts';
 import type { GlobalCopy } from '../runtime/global-copy.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { PartitionStatus } from './answers.ts';
-import { findKeys } from './find-keys.ts';
-import { findRange, indexAsked } from './find-range.ts';
+import { find } from './find.ts';
+import { indexAsked } from './find-range.ts';
 import { type Answer, type Question, type Rows, unknown } from './questions.ts';
 
 /** Asking the log for its ends takes a request even when nothing lags. */
@@ -22,13 +23,14 @@ export function answerGlobal({ env }: Runtime, copy: GlobalCopy, question: Quest
   const index = indexAsked(copy.plan.store, question);
   const entries = index && copy.indexes?.entriesOf(index);
   if (index !== undefined && entries === undefined) return unknown(`is not ready: index ${index.name} is being built`);
-  const committed = { spec: copy.plan.store, rows: copy, registers: noRegisters };
+  const spec = copy.plan.store;
+  const rowCount = question.kind === 'count' ? copy.replica?.rowCount : undefined;
+  const registers = rowCount === undefined ? noRegisters : new Map([[rowsRegister(spec.name), rowCount]]);
   try {
-    const { runs, claimsAbsence } =
-      question.kind === 'keys' ? findKeys(committed, question) : findRange(committed, question, entries);
+    const { runs, count, claimsAbsence } = find({ spec, rows: copy, registers }, question, entries);
     if (!isConfirmed && (question.fresh || claimsAbsence)) return unknown('is not known to be at the end of its topic');
     const stale = !isConfirmed && copy.isStale;
-    return { kind: 'rows', runs, role: 'active', stale, position: copy.position, servedBy: env.url };
+    return { kind: 'rows', runs, count, role: 'active', stale, position: copy.position, servedBy: env.url };
   } catch (error) {
     if (hasCode(error, 'STORE_DAMAGED')) return unknown('is damaged, and is being rebuilt');
     throw error;

@@ -4,8 +4,8 @@ import { describeLag } from '../runtime/barriers.ts';
 import type { GlobalCopy } from '../runtime/global-copy.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Committed } from './committed.ts';
-import { findKeys } from './find-keys.ts';
-import { findRange, indexAsked, isIndexReady } from './find-range.ts';
+import { find } from './find.ts';
+import { indexAsked, isIndexReady } from './find-range.ts';
 import { answerGlobal } from './global-reads.ts';
 import { type Answer, type Question, unknown } from './questions.ts';
 
@@ -51,17 +51,26 @@ function answerFromCopy(runtime: Runtime, store: StorePlan, question: Question):
     history: aside && hosted.replicas.get(aside),
     registers,
   };
-  const { runs, horizon, claimsAbsence } =
-    question.kind === 'keys' ? findKeys(copy, question) : findRange(copy, question, entries);
+  const { runs, horizon, count, claimsAbsence } = find(copy, question, entries);
   if (stale && claimsAbsence) return unknown('has no confirmed active owner');
   if (!hosted.caughtUp.has(store)) {
     const stopped = hosted.task?.stopped;
-    const isList = question.kind === 'range' || (question.select !== undefined && question.select.kind !== 'as-of');
+    const isList = question.kind !== 'keys' || (question.select !== undefined && question.select.kind !== 'as-of');
     // A stopped task will not catch up, and its rows so far are what an operator needs to see.
     const isWithheld = claimsAbsence || (isList && stopped === undefined);
     if (isWithheld) return unknown(stopped?.message ?? 'is still working through the input that preceded it', !stale);
   }
   const role = hosted.isOwned ? 'active' : 'standby';
   const { offset } = rows;
-  return { kind: 'rows', runs, horizon, offset, role, stale, position: hosted.position, servedBy: runtime.env.url };
+  return {
+    kind: 'rows',
+    runs,
+    horizon,
+    count,
+    offset,
+    role,
+    stale,
+    position: hosted.position,
+    servedBy: runtime.env.url,
+  };
 }

@@ -59,6 +59,7 @@ const RangeQuestion = Type.Object({
   bytesMax: Bytes,
 });
 
+const CountQuestion = Type.Object({ ...Place, kind: Type.Literal('count') });
 const StatusQuestion = Type.Object({ kind: Type.Literal('status') });
 const Hurry = Type.Object({ kind: Type.Literal('hurry') });
 const Probe = Type.Object({ kind: Type.Literal('probe'), regroup: Type.Boolean() });
@@ -67,13 +68,13 @@ export const addressed = Compile(Type.Object({ incarnation: Type.String() }));
 
 export const peerRequest = Compile(
   Type.Object({
-    questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, StatusQuestion, Hurry, Probe])),
+    questions: Type.Array(Type.Union([KeysQuestion, RangeQuestion, CountQuestion, StatusQuestion, Hurry, Probe])),
   }),
 );
 
 export type KeysQuestion = Static<typeof KeysQuestion>;
 export type RangeQuestion = Static<typeof RangeQuestion>;
-export type Question = KeysQuestion | RangeQuestion;
+export type Question = KeysQuestion | RangeQuestion | Static<typeof CountQuestion>;
 
 export type Starts = Static<typeof Starts>;
 export type Slice = Static<typeof Slice>;
@@ -97,6 +98,8 @@ export interface Rows {
   readonly kind: 'rows';
   /** One for a range. For keys, one each, null where the key is not there; at a limit, only for the first keys. */
   readonly runs: readonly (Run | null)[];
+  /** The answer to a count, which has no runs. */
+  readonly count?: number | undefined;
   /** In a versioned store, the time from which all versions are known. */
   readonly horizon?: number | undefined;
   /** How much of its changelog the copy holds. For a global table, `position` says that. */

@@ -46,7 +46,8 @@ export async function feedPartition(feed: Feed, partition: number): Promise<neve
           replica.apply(...entry);
         }
       } catch (error) {
-        if (!(error instanceof StillwellError)) throw error;
+        if (!(error instanceof StillwellError) || error.code === 'STORE_DAMAGED' || error.code === 'STORAGE_FAILED')
+          throw error;
         feed.onUnfit({ topic, partition, offset: record.offset }, error);
       }
       replica.move(partition, record.offset + 1);

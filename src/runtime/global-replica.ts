@@ -41,6 +41,7 @@ export async function openGlobalReplica(
       const agreed = kept.length === 0 ? await unlessAborted(agreedStart(env, source, signal), signal) : kept;
       for (const [partition, { start }] of ranges.entries())
         replica.move(partition, Math.max(agreed[partition] ?? 0, start));
+      replica.keepCount();
       return replica;
     }
   } catch (error) {

@@ -25,6 +25,8 @@ export class Replica implements RowSource {
   /** When it was last known to be at the changelog's end. */
   currentAtMs: number;
   bufferedBytes = 0;
+  /** Only after `keepCount`. */
+  rowCount: number | undefined;
 
   constructor(durable: DurableStore, changelogId: string, nowMs: number, version = 1) {
     this.#version = version;
@@ -46,6 +48,11 @@ export class Replica implements RowSource {
     this.#offsets[partition] = offset;
   }
 
+  /** For one whose rows no task counts, since it costs a read for each change. It comes before the first. */
+  keepCount(): void {
+    this.rowCount = this.#durable.countRows();
+  }
+
   get bufferedRows(): number {
     return this.#buffer.items.size;
   }
@@ -65,6 +72,7 @@ export class Replica implements RowSource {
 
   /** The caller moves `offset` in the same turn, so that no flush comes between. */
   apply(key: StoreKey, row: Row): void {
+    if (this.rowCount !== undefined) this.rowCount += Number(row.value !== null) - Number(this.get(key) !== undefined);
     const replaced = this.#buffer.get(key);
     this.bufferedBytes += replaced ? -(replaced.value?.length ?? 0) : key.length + rowOverheadBytes;
     this.bufferedBytes += row.value?.length ?? 0;

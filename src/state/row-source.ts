@@ -32,6 +32,8 @@ export interface StoreStamp {
 export interface DurableStore extends RowSource {
   /** Undefined until the first write. */
   readonly stamp: StoreStamp | undefined;
+  /** It takes no scan. */
+  countRows(): number;
   /**
    * Writes rows and tombstones, and the stamp last; one write at a time. A crash may leave some rows ahead of the
    * stamp, which a replay from there sets right. A store's first write is atomic, so rows never lack a stamp.

@@ -85,6 +85,10 @@ export class LmdbStore implements DurableStore {
     }
   }
 
+  countRows(): number {
+    return (this.#rows.getStats() as { entryCount: number }).entryCount;
+  }
+
   async write(rows: ReadonlyMap<StoreKey, Row>, stamp: StoreStamp): Promise<void> {
     try {
       await this.#write(rows, stamp);
