@@ -3,6 +3,7 @@ import { listInstances, placement } from './cluster.ts';
 import { get } from './get.ts';
 import { health, readiness } from './health.ts';
 import { listStores } from './list-stores.ts';
+import { listTopics } from './list-topics.ts';
 import { lookup } from './lookup.ts';
 import { scan } from './scan.ts';
 import { watch } from './watch.ts';
@@ -19,6 +20,7 @@ export const operations: readonly Operation[] = [
   listInstances,
   placement,
   listStores,
+  listTopics,
   health,
   readiness,
 ];

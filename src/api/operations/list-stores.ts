@@ -1,8 +1,8 @@
 import { Type } from 'typebox';
-import type { AnyCodec } from '../../model/codec.ts';
 import type { StorePlan } from '../../plan/plan.ts';
 import { exposedStores } from '../exposed-stores.ts';
 import type { Operation } from '../operation.ts';
+import { codecSchema, renderCodec } from '../schemas/listed-codec.ts';
 import { orNull } from '../schemas/types.ts';
 
 const kinds: Readonly<Record<Exclude<StorePlan['kind'], 'internal'>, string>> = {
@@ -14,8 +14,6 @@ const kinds: Readonly<Record<Exclude<StorePlan['kind'], 'internal'>, string>> = 
 };
 
 const span = (description: string) => Type.Optional(Type.Integer({ description }));
-
-const codecSchema = Type.Object({ codec: Type.String(), schema: Type.Unknown({ description: 'A JSON Schema.' }) });
 
 const storeSchema = Type.Object({
   name: Type.String(),
@@ -61,9 +59,9 @@ export const listStores: Operation = {
       kind: store.kind,
       partitions: service.partitionCount(store) ?? null,
       partitioner: store.partitioner,
-      key: render(store.key),
-      value: render(store.value),
-      indexes: (store.indexes ?? []).map(({ name, key, version }) => ({ name, key: render(key), version })),
+      key: renderCodec(store.key),
+      value: renderCodec(store.value),
+      indexes: (store.indexes ?? []).map(({ name, key, version }) => ({ name, key: renderCodec(key), version })),
       windowSizeMs: store.windows?.sizeMs,
       retentionMs: store.windows?.retentionMs,
       historyMs: store.historyMs,
@@ -71,7 +69,3 @@ export const listStores: Operation = {
     })),
   }),
 };
-
-function render({ name, schema }: AnyCodec): object {
-  return { codec: name, schema };
-}
