@@ -7,7 +7,14 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { d
 
 rmSync('dist/chunks', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/index.ts', 'src/fastify.ts', 'src/testing.ts', 'src/cli/main.ts', 'src/cli/app-hooks.ts'],
+  entryPoints: [
+    'src/index.ts',
+    'src/client.ts',
+    'src/fastify.ts',
+    'src/testing.ts',
+    'src/cli/main.ts',
+    'src/cli/app-hooks.ts',
+  ],
   outdir: 'dist',
   bundle: true,
   platform: 'node',

@@ -7,6 +7,7 @@ import { root, spawnProgram } from '../support/process.ts';
 const pages = [
   'library',
   'watch',
+  'client',
   'streams-and-tables',
   'time',
   'joins',

@@ -1,0 +1,37 @@
+import { Batches } from './batches.ts';
+import { Context } from './context.ts';
+import type { App, RecordOf, StoreOf, Stores, Topics } from './contract.ts';
+import { type ClientOptions, configOf } from './options.ts';
+import { type NewRecord, produce, type WriteSettings, type Written } from './produce.ts';
+import { AnyStoreClient } from './store-client.ts';
+
+/** An app that runs elsewhere. It holds no connection of its own, so there is nothing to close. */
+export class Client<A extends App = App> {
+  readonly #context: Context;
+  readonly #batches: Batches;
+
+  constructor(options: ClientOptions) {
+    this.#context = new Context(configOf(options));
+    this.#batches = new Batches(this.#context);
+  }
+
+  store<Name extends Stores<A>['store']>(name: Name): StoreOf<Stores<A>, Name>;
+  store(name: string): unknown {
+    return new AnyStoreClient(this.#context, this.#batches, name);
+  }
+
+  /** Writes to one of the app's sources, all or nothing, and once however often it has to be sent. */
+  produce<Name extends Topics<A>['topic']>(
+    topic: Name,
+    records: readonly RecordOf<Topics<A>, Name>[],
+    settings?: WriteSettings,
+  ): Promise<Written>;
+  produce(topic: string, records: readonly NewRecord[], settings: WriteSettings = {}): Promise<Written> {
+    return produce(this.#context, topic, records, settings);
+  }
+}
+
+/** `A` is the type of the app's topology, as in `createClient<typeof app>(...)`. It sends nothing yet. */
+export function createClient<A extends App = App>(options: ClientOptions): Client<A> {
+  return new Client(options);
+}
