@@ -35,7 +35,7 @@ export async function launch(app: App, options: StartOptions): Promise<Launched>
   const shutDown = new Promise<void>((resolve) => {
     end = resolve;
   }).then(async () => {
-    if (failures.length === 0) await life.handOff().catch(fail);
+    await life.handOff(failures.length === 0).catch(fail);
     await listener?.close().catch(fail);
     await life.close().catch(fail);
   });

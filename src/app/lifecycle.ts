@@ -21,6 +21,8 @@ import type { Settings } from './settings.ts';
 /** A write that the log has not confirmed by then fails as in doubt, when the log closes. */
 const lastWritesMsMax = 5000;
 
+const stopped = new StillwellError('CLOSED', 'the instance has stopped');
+
 export interface Parts {
   readonly runtime: Runtime;
   readonly router: Router;
@@ -35,6 +37,7 @@ export class Lifecycle {
   readonly #ending = new AbortController();
   readonly #closers: (() => unknown)[] = [];
   #opened: Promise<unknown> = Promise.resolve();
+  #runtime: Runtime | undefined;
   parts: Parts | undefined;
   /** While files are on their way in, a store would show only a part of them. */
   isLoading: boolean;
@@ -54,15 +57,19 @@ export class Lifecycle {
     return opened;
   }
 
-  /** Gives up its tasks, and goes on serving until `close`. */
-  async handOff(): Promise<void> {
-    if (!this.isReady) return;
+  /** Leaves the group, and goes on serving until `close`. Peers take a closed port for proof that it is out. */
+  async handOff(isSound: boolean): Promise<void> {
+    const wasReady = this.isReady;
     this.isReady = false;
-    await this.parts?.runtime.handOff();
+    if (wasReady && isSound) return this.parts?.runtime.handOff();
+    this.#ending.abort(stopped);
+    await this.#opened;
+    this.isReady = false;
+    await this.#runtime?.leave();
   }
 
   async close(): Promise<void> {
-    this.#ending.abort(new StillwellError('CLOSED', 'the instance has stopped'));
+    this.#ending.abort(stopped);
     await this.#opened;
     this.isReady = false;
     this.parts = undefined;
@@ -109,6 +116,7 @@ export class Lifecycle {
       budget,
       fail,
     });
+    this.#runtime = runtime;
     const router = new Router(runtime);
     const watches = new Watches(runtime, router);
     const writerId = writerIds(plan.appId, url).writes;

@@ -48,14 +48,18 @@ export class Router {
     const wasStale = startedAt - (this.#staleAt.get(place) ?? Number.NEGATIVE_INFINITY) < 2 * this.#patienceMs;
     let staleFrom = question.fresh ? Number.POSITIVE_INFINITY : startedAt + (wasStale ? 0 : this.#patienceMs);
     let out: Forward | undefined;
-    for (let isFirst = true; ; isFirst = false) {
+    for (let turn = 0; ; turn++) {
       let answer = answerLocally(runtime, store, ofOwner);
-      const owner = runtime.member?.hosts.copiesOf(store.name, question.partition).active;
-      if (answer.kind === 'rows' || answer.isActive || owner === undefined || owner.url === runtime.env.url) {
+      const owner = this.#likelyOwner(store, question.partition, out?.to, turn);
+      if (answer.kind === 'rows' || answer.isActive || owner === undefined) {
         out = undefined;
       } else {
         if (out?.to.incarnation !== owner.incarnation) out = this.#forward(owner, store, ofOwner, place);
-        const heard = await within<Answer | undefined>(out.answer, isFirst && wasStale ? 0 : lookMs, () => undefined);
+        const heard = await within<Answer | undefined>(
+          out.answer,
+          turn === 0 && wasStale ? 0 : lookMs,
+          () => undefined,
+        );
         if (heard !== undefined) out = undefined;
         answer = heard ?? noAnswer(owner, 'the time was up');
       }
@@ -93,6 +97,16 @@ export class Router {
 
   close(): void {
     this.#isClosed = true;
+  }
+
+  /** Another instance that may be the owner. Cut off from the group, this one cannot know, and tries each copy in turn. */
+  #likelyOwner(store: StorePlan, partition: number, awaited: Host | undefined, turn: number): Host | undefined {
+    const { member, env } = this.#runtime;
+    if (member === undefined) return undefined;
+    const { active, standbys } = member.hosts.copiesOf(store.name, partition);
+    const isInTouch = member.holdsLease() || member.membership === undefined;
+    const others = [active ?? [], isInTouch ? [] : standbys].flat().filter(({ url }) => url !== env.url);
+    return awaited && others.includes(awaited) ? awaited : others[turn % others.length];
   }
 
   #forward(to: Host, store: StorePlan, question: Question, place: string): Forward {

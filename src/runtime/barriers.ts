@@ -27,13 +27,13 @@ export class Barriers {
   readonly #published: Pulse;
   // Thousands of reads may wait at once.
   readonly #committed: (partitions: readonly TopicPartition[]) => Promise<readonly (number | null)[]>;
-  readonly #ranges: (partitions: readonly TopicPartition[]) => Promise<readonly OffsetRange[]>;
+  /** By topic, so that a partition without a leader holds up only those who need it. */
+  readonly #ranges = new Map<string, (partitions: readonly TopicPartition[]) => Promise<readonly OffsetRange[]>>();
 
   constructor(env: Environment, published: Pulse) {
     this.#env = env;
     this.#published = published;
     this.#committed = sharedLooks((partitions) => env.log.committed(env.plan.appId, partitions, false));
-    this.#ranges = sharedLooks((partitions) => env.log.ranges(partitions));
   }
 
   /** The offsets of `inputs` that must be passed for the wanted input to show. */
@@ -72,7 +72,9 @@ export class Barriers {
 
   async #ends(topic: string, signal: AbortSignal): Promise<PartitionOffset[]> {
     const partitions = this.#env.layout.partitionsOf(topic);
-    const ranges = await unlessAborted(this.#ranges(partitions), signal);
+    const look = this.#ranges.get(topic) ?? sharedLooks((wanted) => this.#env.log.ranges(wanted));
+    this.#ranges.set(topic, look);
+    const ranges = await unlessAborted(look(partitions), signal);
     return partitions
       .map((place, index) => ({ ...place, offset: ranges[index]?.end ?? 0 }))
       .filter(({ offset }) => offset > 0);

@@ -43,7 +43,7 @@ export class HostedTask extends TaskCopy {
   task: Task | undefined;
   /** `releasing` still commits and answers, but takes no more input. */
   tenure: 'held' | 'releasing' | 'standby' | 'closing' = 'standby';
-  /** Whether it has caught up once. */
+  /** Whether it has caught up, and not fallen far behind since. */
   isWarm = false;
   /** Why it cannot catch up. */
   halted: StillwellError | undefined;
@@ -189,7 +189,10 @@ export class HostedTask extends TaskCopy {
       const startedAt = performance.now();
       await this.catchUp(goalOf, latest, signal);
       // During a long read, compaction can replace rows of this commit with those of later ones.
-      if (performance.now() - startedAt > warmMs && (await trail.advance(false, signal))) continue;
+      if (performance.now() - startedAt > warmMs && (await trail.advance(false, signal))) {
+        this.isWarm = false;
+        continue;
+      }
       signal.throwIfAborted();
       this.show(latest);
       if (!this.isWarm) {

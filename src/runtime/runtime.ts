@@ -136,7 +136,16 @@ export class Runtime {
         this.#fenced = fenced;
         this.#reconcile();
       },
-      onExpelled: () => this.#standDown(),
+      halted: () => idsOf(({ halted }) => halted !== undefined),
+      onExpelled: () => {
+        // It may have been away for long, and must catch up before the group gives it anything.
+        for (const hosted of this.tasks.values()) {
+          if (hosted.tenure === 'closing') continue;
+          hosted.isWarm = false;
+          hosted.standBy();
+        }
+        this.changed.notify();
+      },
       onHosts: () => this.changed.notify(),
     };
     this.member = new Member(this.env, hooks, this.#closing.signal);
@@ -169,24 +178,28 @@ export class Runtime {
     if (member !== undefined && member.hosts.hosts.length > 1 && !this.#isStopping) {
       member.retire();
       const isOwner = (): boolean => [...this.tasks.values()].some(({ isOwned }) => isOwned);
-      // Without a lease it cannot reach the group, and nothing would come of waiting.
-      for (const endsAt = performance.now() + limits.handOffMsMax; isOwner() && member.holdsLease(); ) {
-        if (performance.now() >= endsAt) break;
+      // Without a lease for long it cannot reach the group, and nothing would come of waiting.
+      const endsAt = performance.now() + limits.handOffMsMax;
+      for (let leasedAt = performance.now(); isOwner(); ) {
+        const now = performance.now();
+        if (member.holdsLease()) leasedAt = now;
+        if (now >= Math.min(endsAt, leasedAt + this.env.silenceTimeoutMs)) break;
         await this.changed.wait(handOffLookMs);
       }
     }
-    await this.#leave();
+    await this.leave();
   }
 
-  /** Commits what has been processed, leaves the group, and writes the stores out. */
+  /** Leaves the group, and writes the stores out. */
   async stop(): Promise<void> {
-    await this.#leave();
+    await this.leave();
     this.#closing.abort(new StillwellError('CLOSED', 'the instance is stopping'));
     for (const hosted of this.tasks.values()) this.#close(hosted);
     await Promise.all([...this.#closings, this.globals.close()]);
   }
 
-  #leave(): Promise<void> {
+  /** Commits what has been processed, and leaves the group at once. Its stores still serve stale reads. */
+  leave(): Promise<void> {
     this.#isStopping = true;
     this.#left ??= (async () => {
       if (this.member === undefined) return;
@@ -197,16 +210,10 @@ export class Runtime {
         () => {},
       );
       const left = this.member.leave().catch(() => {});
-      this.#standDown();
+      for (const hosted of this.tasks.values()) if (hosted.isOwned) hosted.standBy();
       await within(left, farewellMsMax, () => {});
     })();
     return this.#left;
-  }
-
-  /** Outside the group, its stores still serve stale reads, and are warm when it is back. */
-  #standDown(): void {
-    for (const hosted of this.tasks.values()) if (hosted.isOwned) hosted.standBy();
-    this.changed.notify();
   }
 
   #reconcile(): void {

@@ -53,7 +53,10 @@ export async function startTraffic(app, writer, readers) {
     const user = users[turn % users.length];
     const floor = floors.get(user);
     const answer = await request(`${url}/stores/by-user/${user}`).catch(() => undefined);
-    if (answer === undefined || answer.body.code === 'NOT_READY') return;
+    if (answer === undefined || answer.body.code === 'NOT_READY') {
+      if (url === writer.url) wrong.push({ url, user, ...answer });
+      return;
+    }
     const { value, stale } = answer.body;
     const ceiling = clicks.length / users.length;
     if (answer.status !== 200 || value > ceiling || (!stale && value < floor))

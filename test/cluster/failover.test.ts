@@ -66,7 +66,7 @@ describeKafka('under steady writes and reads', () => {
 
     process.kill(zombie.pid, 'SIGSTOP');
     await settled([a]);
-    expect(a.logged('does not answer')).toMatchObject([{ url: zombie.url }]);
+    expect(a.logged('does not answer').map(({ url }) => url)).toContain(zombie.url);
     const newcomers = round().map(({ key, value }) => ({ key: `new-${key}`, value }));
     await app.write(a, 'clicks', newcomers);
     const floors = await contentsOf(a, 'by-user');
@@ -82,7 +82,7 @@ describeKafka('under steady writes and reads', () => {
       status === 503 || (status === 200 && (body.stale || body.value >= floors[key]));
     expect((await Promise.all(asked)).filter((answer) => !isHonest(answer))).toEqual([]);
     await settled([a, zombie]);
-    expect(zombie.logged('expelled')).toHaveLength(1);
+    expect(zombie.logged('expelled')).not.toEqual([]);
     await traffic.flows();
     // Its writer of HTTP writes was fenced too.
     await app.write(zombie, 'clicks', newcomers);

@@ -19,11 +19,12 @@ function site() {
     const defaults = { brokers, silenceTimeout, sessionTimeout: '5m', port: 0, logger: silentLogger };
     const handle = await start(app, { ...defaults, stateDir: tempDir(), ...options });
     onTestFinished(() => handle.close());
-    const { get, write } = client(handle.url);
+    const { get, post, write } = client(handle.url);
     return {
       url: handle.url,
       close: () => handle.close(),
       get,
+      writeOne: (key) => post(`/topics/${topic}/records`, { records: [{ key, value: 1 }] }),
       read: (key, query = '') => get(`/stores/counts/${key}?${query}`),
       /** Counts each key once more, and gives the `after` for that. */
       count: () =>
@@ -87,7 +88,7 @@ describeKafka('standbys', () => {
     expect(fresh.body).toMatchObject({ value: 2, stale: false, role: 'active', servedBy: owner.url });
   });
 
-  test('with Kafka down, hits are stale, misses get 503, and all resumes by itself', async () => {
+  test('with Kafka down, hits are stale, misses and writes get 503, and all resumes by itself', async () => {
     const { join } = site();
     const proxy = await startProxy();
     const both = await Promise.all(range(2).map(() => join({ brokers: proxy.brokers, silenceTimeout: '4s' })));
@@ -96,6 +97,7 @@ describeKafka('standbys', () => {
     await one.get(`/stores/counts?${await one.count()}&consistency=active&timeout=60s`);
 
     const resume = proxy.silence();
+    const written = one.writeOne('in doubt');
     for (const { read, get } of both) {
       await expect.poll(async () => (await get('/stores/counts?consistency=active&timeout=0')).status).toBe(503);
       const answers = () => Promise.all(keys.map(async (key) => (await read(key)).body));
@@ -104,6 +106,8 @@ describeKafka('standbys', () => {
       expect((await read(keys[0], 'maxLag=1000&timeout=0')).status).toBe(503);
       expect((await get('/readyz')).status).toBe(200);
     }
+
+    expect((await written).status).toBe(503);
 
     resume();
     const after = await two.count();
@@ -127,6 +131,7 @@ describeKafka('a hand-off', () => {
     });
     expect((await leaver.get('/readyz')).status).toBe(503);
     const values = new Set();
+    const last = await leaver.writeOne('last');
     while (!hasLeft) {
       const answers = await Promise.all(keys.map((key) => heir.read(key)));
       const own = await leaver.read(keys[0]).catch(() => undefined);
@@ -134,7 +139,7 @@ describeKafka('a hand-off', () => {
     }
     await closed;
     expect([...values]).toEqual([1]);
-    await settled([heir], ['counts']);
+    expect((await heir.read('last', `after=${last.body.position}&timeout=60s`)).body).toMatchObject({ value: 1 });
   });
 
   test('to an app with a later store version migrates every row, and both answer meanwhile', async () => {

@@ -10,6 +10,7 @@ const joining = (shapes, more = {}) => ({
   shapes,
   standbys: 1,
   isLeaving: false,
+  halted: [],
   owned: [],
   warm: [],
   local: [],
@@ -181,7 +182,10 @@ test('a version with a new store runs beside the old one, and no task goes back 
   members.set('b', joining(old, { startedAtMs: 3 }));
   settle(members);
   expect(ownedBy(members).map(({ length }) => length)).toEqual([2, 0, 5]);
-  // A rollback does.
+  members.delete('a');
+  settle(members);
+  expect(members.get('b').owned).toEqual([]);
+  // Only a rollback gives it tasks.
   members.get('c').isLeaving = true;
   settle(members);
   members.delete('c');
@@ -189,8 +193,18 @@ test('a version with a new store runs beside the old one, and no task goes back 
   expect(ownedBy(members).flat().sort()).toEqual(old.flatMap(tasksOf));
 });
 
+test('an old member gives up the tasks whose rows it cannot read', () => {
+  const old = shapesOf([4]);
+  const members = groupOf('a', old);
+  settle(members);
+  members.get('a').halted = ['part0:0', 'part0:1', 'part0:2'];
+  members.set('b', joining([{ ...old[0], stores: [['store0', 2]] }]));
+  settle(members);
+  expect(members.get('b').owned).toEqual(members.get('a').halted);
+});
+
 test('of two versions that cut their input differently only the newer runs, once the other has let go', () => {
-  const [old, next] = [shapesOf([4, 4]), shapesOf([4])];
+  const [old, next] = [shapesOf([4]), shapesOf([4]).map((shape) => ({ ...shape, name: 'merged' }))];
   const members = groupOf('ac', old, () => ({ startedAtMs: 1 }));
   settle(members);
   members.set('b', joining(next, { startedAtMs: 2 }));

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { PeerGone } from '../../src/peers/peer.ts';
-import { Vigil } from '../../src/runtime/group/vigil.ts';
+import { Watch } from '../../src/runtime/group/watch.ts';
 
 const behaviours = {
   answers: async () => {},
@@ -14,14 +14,16 @@ function watch(first = 'answers') {
   vi.useFakeTimers();
   const startedAt = performance.now();
   const world = { peer: first, isMember: true, evictions: [] };
-  const vigil = new Vigil(2000, {
-    probe: () => behaviours[world.peer](),
-    checkIn: async () => world.isMember,
-    evict: async (why) => void world.evictions.push([why, performance.now() - startedAt]),
-  });
-  void vigil.run();
+  const [self, other] = ['self', 'other'].map((id) => ({ id, incarnation: id, url: id }));
+  const peers = { probe: (_, { regroup }) => (regroup ? Promise.resolve() : behaviours[world.peer]()) };
+  const logger = { warn: (_, message) => world.evictions.push([message, performance.now() - startedAt]) };
+  const group = { checkIn: async () => world.isMember, evict: async () => {} };
+  const watching = new Watch({ peers, logger, silenceTimeoutMs: 2000 }, group);
+  const regroup = (...others) => watching.follow([self, ...others], 'self');
+  regroup(other);
+  const vigil = { suspect: () => watching.suspect(other), regroup, other };
   onTestFinished(() => {
-    vigil.end();
+    watching.end();
     vi.useRealTimers();
   });
   const pass = (peer, ms) => {
@@ -37,7 +39,7 @@ test.each(['silent', 'resets'])('a peer that %s is evicted one silence timeout a
   await pass(how, 10);
   for (let failures = 0; failures < 10; failures++) vigil.suspect();
   await pass(how, 60_000);
-  expect(world.evictions).toEqual([['silent', 3000]]);
+  expect(world.evictions).toEqual([['evicted an instance that does not answer', 3000]]);
 });
 
 test('one that has ended is evicted as soon as a request to it fails', async () => {
@@ -46,7 +48,7 @@ test('one that has ended is evicted as soon as a request to it fails', async () 
   await pass('gone', 20);
   vigil.suspect();
   await pass('gone', 60_000);
-  expect(world.evictions).toEqual([['gone', 120]]);
+  expect(world.evictions).toEqual([['evicted an instance that has ended', 120]]);
 });
 
 test.each(['silent', 'gone'])('one that was %s from the start may only be out of sight, and stays', async (how) => {
@@ -70,10 +72,13 @@ test.each(['silent', 'gone'])(
 );
 
 test('a peer that stalls again and again gets longer each time, until it gets by', async () => {
-  const { world, pass } = watch();
+  const { world, vigil, pass } = watch();
   for (let stall = 0; stall < 4; stall++) {
     await pass('answers', 1000);
     await pass('silent', 5000);
+    vigil.regroup();
+    await pass('answers', 1);
+    vigil.regroup(vigil.other);
   }
   expect(world.evictions).toHaveLength(2);
 });

@@ -48,7 +48,7 @@ test.each(logKinds)(
     const app = everything(site);
     const failures = [];
     const faults = inject({ stepsPerCommit: () => 20 + random(400), failure: () => failures.shift() });
-    const options = { port: 0 };
+    const options = { port: 0, silenceTimeout };
     let handle = await site.start(app, options);
     await handle.produce(site.topic('labels'), labels);
     await handle.store(site.topic('labels')).get('g0', now);

@@ -5,7 +5,7 @@ import { openEmbeddedLog } from '../../src/log/embedded/embedded-log.ts';
 import { openKafkaLog } from '../../src/log/kafka/kafka-log.ts';
 import { silentLogger } from '../../src/model/logger.ts';
 import { partitionFor } from '../../src/model/partitioner.ts';
-import { brokers, silenceTimeout, uniqueName } from './kafka.ts';
+import { brokers, uniqueName } from './kafka.ts';
 import { topicRecords, write } from './log-fixture.ts';
 import { tempDir } from './temp-dir.ts';
 
@@ -35,7 +35,8 @@ export function appSite(kind = 'embedded') {
   const logger = Object.fromEntries(
     levels.map((level) => [level, (fields, message) => lines.push({ ...fields, level, message })]),
   );
-  const defaults = { stateDir, logger, commitInterval: 20, silenceTimeout, ...(kind === 'kafka' && { brokers }) };
+  // A restart on Kafka waits out half of the silence timeout.
+  const defaults = { stateDir, logger, commitInterval: 20, silenceTimeout: '3s', ...(kind === 'kafka' && { brokers }) };
   let running: { close(): Promise<void> } | undefined;
   onTestFinished(() => running?.close());
 

@@ -36,6 +36,8 @@ export function assignmentData(bytes: Buffer): Uint8Array {
 }
 
 export function descriptionOf(described: Described): GroupDescription {
+  // Kafka's word for a group that it has never had. An empty one may have lost its last members a moment ago.
+  if (described.state === 'Dead') return { stable: true, members: [] };
   if (described.state !== 'Stable' || described.protocol !== protocolName) {
     return { stable: false, members: described.members.map(({ memberId }) => ({ memberId })) };
   }

@@ -8,6 +8,22 @@ interface Share {
   total: number;
 }
 
+interface Field {
+  readonly shares: readonly Share[];
+  /** Those that may take tasks. */
+  readonly open: readonly Share[];
+  /** By task, those of them that have state of it. */
+  readonly holders: ReadonlyMap<string, readonly Share[]>;
+}
+
+interface Move {
+  readonly from: Share;
+  readonly to: Share;
+  readonly part: number;
+  readonly task: string;
+  readonly cost: number;
+}
+
 /**
  * Where each task should end up: even within each sub-topology and overall, and moving as few as that allows.
  * Only `takers` get tasks that they do not own. `keepers` may hold on to theirs.
@@ -20,14 +36,21 @@ export function balance(
   const shares = [...takers, ...keepers].map((seat): Share => ({ seat, tasks: shapes.map(() => []), total: 0 }));
   const open = shares.slice(0, takers.length);
   seatTasks(shapes, shares, open);
-  for (const part of shapes.keys()) level(shares, open, (share) => countOf(share, part), [part]);
-  level(shares, open, (share) => share.total, [...shapes.keys()]);
+  const holders = new Map<string, Share[]>();
+  for (const share of open) {
+    const { owned, warm, local } = share.seat.member;
+    for (const task of [...owned, ...warm, ...local]) holders.set(task, [...(holders.get(task) ?? []), share]);
+  }
+  const field = { shares, open, holders };
+  for (const part of shapes.keys()) level(field, (share) => countOf(share, part), [part]);
+  level(field, (share) => share.total, [...shapes.keys()]);
   return new Map(shares.flatMap(({ seat, tasks }) => tasks.flat().map((task) => [task, seat] as const)));
 }
 
 /** Tasks stay with their owners. The others go where their state is, if there is room, or else to the least busy. */
 function seatTasks(shapes: readonly Shape[], shares: readonly Share[], open: readonly Share[]): void {
-  const owners = new Map(shares.flatMap((share) => [...share.seat.owned].map((task) => [task, share] as const)));
+  const runBy = ({ seat }: Share): string[] => [...seat.owned].filter((task) => !seat.member.halted.includes(task));
+  const owners = new Map(shares.flatMap((share) => runBy(share).map((task) => [task, share] as const)));
   let free = shapes.flatMap((shape, part) => tasksOf(shape).map((task) => ({ part, task })));
   const place = (choicesOf: (task: string, part: number) => readonly Share[]): void => {
     free = free.filter(({ part, task }) => {
@@ -47,37 +70,32 @@ function seatTasks(shapes: readonly Shape[], shares: readonly Share[], open: rea
 }
 
 /** Moves tasks of `parts` from the busiest to the least busy, without unsettling any one sub-topology. */
-function level(
-  shares: readonly Share[],
-  open: readonly Share[],
-  load: (share: Share) => number,
-  parts: readonly number[],
-): void {
+function level({ shares, open, holders }: Field, load: (share: Share) => number, parts: readonly number[]): void {
   for (;;) {
     const most = Math.max(...shares.map(load));
-    const takers = open.filter((to) => most - load(to) > 1);
-    const givers = shares.filter((from) => load(from) === most);
-    const move = cheapest(movesBetween(givers, takers, parts), ({ from, to, task }) => [
+    const idlest = cheapest(open, (share) => [load(share), share.total]) as Share;
+    if (most - load(idlest) <= 1) return;
+    let best: Move | undefined;
+    const weigh = (from: Share, to: Share, part: number, task: string): void => {
+      if (most - load(to) <= 1 || countOf(from, part) <= countOf(to, part)) return;
       // Moving a running task costs most, then leaving state behind.
-      8 * Number(from.seat.owned.has(task)) + from.seat.warmth(task) - 2 * to.seat.warmth(task),
-      load(to),
-      to.total - from.total,
-    ]);
-    if (move === undefined) return;
-    const { from, to, part, task } = move;
+      const cost = 8 * Number(from.seat.owned.has(task)) + from.seat.warmth(task) - 2 * to.seat.warmth(task);
+      const gain = best ? best.cost - cost || load(best.to) - load(to) || from.total - best.from.total : 1;
+      if (gain > 0) best = { from, to, part, task, cost };
+    };
+    // The leader must not stall, so a task is weighed only against the idlest and those that have its state.
+    for (const from of shares.filter((share) => load(share) === most)) {
+      for (const part of parts) {
+        for (const task of from.tasks[part] ?? []) {
+          weigh(from, idlest, part, task);
+          for (const to of holders.get(task) ?? []) weigh(from, to, part, task);
+        }
+      }
+    }
+    const { from, to, part, task } = best as Move;
     from.tasks[part] = from.tasks[part]?.filter((other) => other !== task) ?? [];
     from.total--;
     give(to, part, task);
-  }
-}
-
-function* movesBetween(givers: readonly Share[], takers: readonly Share[], parts: readonly number[]) {
-  for (const from of givers) {
-    for (const to of takers) {
-      for (const part of parts.filter((part) => countOf(from, part) > countOf(to, part))) {
-        for (const task of from.tasks[part] ?? []) yield { from, to, part, task };
-      }
-    }
   }
 }
 

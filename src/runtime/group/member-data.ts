@@ -25,6 +25,8 @@ export interface MemberData extends Peer, Holdings {
   readonly startedAtMs: number;
   readonly leaseMs: number;
   readonly shapes: readonly Shape[];
+  /** The tasks whose rows are of a later version than it can read. */
+  readonly halted: readonly string[];
   readonly standbys: number;
   readonly zone?: string | undefined;
   /** It is about to stop, and keeps a task only until another member is warm for it. */

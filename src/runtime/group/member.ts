@@ -25,6 +25,7 @@ export interface MemberHooks {
   /** The standbys that have caught up. */
   readonly warm: () => string[];
   readonly local: () => string[];
+  readonly halted: () => string[];
   /** No task may start, or pass on, before `fenced` resolves. */
   readonly onAssigned: (fenced: Promise<unknown>) => void;
   readonly onExpelled: () => void;
@@ -32,6 +33,8 @@ export interface MemberHooks {
 }
 
 const refreshIntervalMsMin = 100;
+/** Kafka keeps all members' join data in one record of 1 MB, and these are only a hint. */
+const localTasksMax = 100;
 /** A departed member may have had no task, and still a write under way. A newcomer does not know of it. */
 const fencersMin = 2;
 
@@ -71,7 +74,7 @@ export class Member {
       sessionTimeoutMs: env.sessionTimeoutMs,
       leaseMs: leaseMsOf(env),
       evictFirst: (before) => {
-        this.#hasMissedMembers = !before.stable && before.members.length > 0;
+        this.#hasMissedMembers = !before.stable;
         // A member with this address is this instance before a crash, and would hold up the join until it expired.
         return this.#twins.among(this.#see(before).hosts);
       },
@@ -161,7 +164,10 @@ export class Member {
     const { url, standbys, zone } = this.#env;
     const owned = new Set([...this.active, ...this.#hooks.owned()]);
     const warm = new Set(this.#hooks.warm().filter((task) => !owned.has(task)));
-    const local = this.#hooks.local().filter((task) => !owned.has(task) && !warm.has(task));
+    const local = this.#hooks
+      .local()
+      .filter((task) => !owned.has(task) && !warm.has(task))
+      .slice(0, localTasksMax);
     this.#reported = { owned: [...owned].sort(), warm: [...warm].sort(), local };
     return encodeData({
       url,
@@ -173,6 +179,7 @@ export class Member {
       zone,
       isLeaving: this.#isLeaving,
       knewOthers: this.#succession.hasSeenOthers,
+      halted: this.#hooks.halted(),
       ...this.#reported,
     });
   }

@@ -36,7 +36,8 @@ export function cheapest<T>(items: Iterable<T>, costsOf: (item: T) => readonly n
   let best: { item: T; costs: readonly number[] } | undefined;
   for (const item of items) {
     const costs = costsOf(item);
-    const at = costs.findIndex((cost, index) => cost !== best?.costs[index]);
+    let at = 0;
+    while (at < costs.length - 1 && costs[at] === best?.costs[at]) at++;
     if (best === undefined || (costs[at] as number) < (best.costs[at] as number)) best = { item, costs };
   }
   return best?.item;

@@ -11,14 +11,15 @@ export interface Placed {
 /** Each task's standbys: in other zones first, then spread evenly, and as far as that allows, where the state is. */
 export function placeStandbys(placed: readonly Placed[], count: number): Map<string, Seat[]> {
   const copies = new Map(placed.map(({ task, target }) => [task, [target]]));
-  const loads = new Map(placed.flatMap(({ hosts }) => hosts.map((seat) => [seat, 0])));
+  const loads = new Map([...new Set(placed.map(({ hosts }) => hosts))].flat().map((seat) => [seat, 0]));
   const loadOf = (seat: Seat): number => loads.get(seat) as number;
   const choicesOf = ({ task, hosts }: Placed, replaced?: Seat): Seat[] => {
     const others = (copies.get(task) as Seat[]).filter((seat) => seat !== replaced);
     const crowdingOf = ({ member }: Seat): number => others.filter((seat) => seat.member.zone === member.zone).length;
     const free = hosts.filter((seat) => !others.includes(seat));
-    const least = Math.min(...free.map(crowdingOf));
-    return free.filter((seat) => crowdingOf(seat) === least);
+    const crowdings = free.map(crowdingOf);
+    const least = Math.min(...crowdings);
+    return free.filter((_, index) => crowdings[index] === least);
   };
 
   for (const entry of placed) {
@@ -32,10 +33,11 @@ export function placeStandbys(placed: readonly Placed[], count: number): Map<str
   // Each move makes the loads more even, so this ends. Copies with the least to lose go first.
   for (let warmthMax = 0, hasMoved = false; warmthMax <= 2; warmthMax += Number(!hasMoved)) {
     hasMoved = false;
+    const least = Math.min(...loads.values());
     for (const entry of placed) {
       const seats = copies.get(entry.task) as Seat[];
       for (const [index, from] of seats.entries()) {
-        if (index === 0 || from.warmth(entry.task) > warmthMax) continue;
+        if (index === 0 || from.warmth(entry.task) > warmthMax || loadOf(from) - least <= 1) continue;
         const lighter = choicesOf(entry, from).filter((seat) => loadOf(from) - loadOf(seat) > 1);
         const to = cheapest(lighter, (seat) => [-seat.warmth(entry.task), loadOf(seat)]);
         if (to === undefined) continue;

@@ -48,8 +48,8 @@ export class Succession {
         if (host.url === this.#env.url) return inherited;
         const { tasks, writes } = writerIds(this.#env.plan.appId, host.url);
         const [isAlive] = await Promise.all([this.#outlastLease(host), fence && this.#fence(host, tasks), inherited]);
-        if (fence && isAlive) this.#fenceOnceDrained(host, writes).catch(() => {});
-        else if (fence) await this.#fence(host, writes);
+        // An open write only holds up later input, so no task waits for this.
+        if (fence) (isAlive ? this.#fenceOnceDrained(host, writes) : this.#fence(host, writes)).catch(() => {});
       }),
     );
   }

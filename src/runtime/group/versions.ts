@@ -1,14 +1,25 @@
 import type { Shape } from './member-data.ts';
 import { cheapest, type Seat } from './seat.ts';
 
-/** The members that run the newest version of the app: the one whose first member started last. */
+/**
+ * The members that run the newest version of the app. That is the one with the most stores and store versions, so that
+ * an old instance which restarts leaves no gap in a new store. Among equals, the one whose first member started last.
+ */
 export function newestOf(seats: readonly Seat[]): Seat[] {
   const versions = new Map<string, Seat[]>();
   for (const seat of seats) {
     const version = JSON.stringify(seat.member.shapes);
     versions.set(version, [...(versions.get(version) ?? []), seat]);
   }
-  return cheapest(versions.values(), (same) => [-Math.min(...same.map(({ member }) => member.startedAtMs))]) ?? [];
+  const costsOf = (same: readonly Seat[]): number[] => [
+    -weightOf((same[0] as Seat).member.shapes),
+    -Math.min(...same.map(({ member }) => member.startedAtMs)),
+  ];
+  return cheapest(versions.values(), costsOf) ?? [];
+}
+
+function weightOf(shapes: readonly Shape[]): number {
+  return shapes.flatMap(({ stores }) => stores).reduce((sum, [, version]) => sum + version, 0);
 }
 
 /** Whether two versions can run side by side: no input and no store of the older one belongs to another task now. */

@@ -5,12 +5,12 @@ export interface VigilHooks {
   readonly probe: () => Promise<unknown>;
   /** Whether the group still has this instance, by a heartbeat sent now. */
   readonly checkIn: () => Promise<boolean>;
+  /** Each doubles the wait, so that a member that often stalls still gets work done. */
+  readonly recentEvictions: () => number;
   readonly evict: (why: 'gone' | 'silent') => Promise<void>;
 }
 
 const beatsPerSilence = 4;
-/** How long an eviction for silence doubles the next wait, so that a member that often stalls still gets work done. */
-const grudgeMs = 30_000;
 
 /** Probes one other process, and evicts it when it has ended or stays silent. */
 export class Vigil {
@@ -25,7 +25,6 @@ export class Vigil {
   #isGone = false;
   #isLooking = false;
   #hasEnded = false;
-  #evictedAt: number[] = [];
 
   constructor(silenceMs: number, hooks: VigilHooks) {
     this.#hooks = hooks;
@@ -62,14 +61,14 @@ export class Vigil {
       const why = this.#isGone ? 'gone' : 'silent';
       this.#misses = undefined;
       this.#isGone = false;
-      this.#evictedAt.push(performance.now());
       await this.#hooks.evict(why);
     }
   }
 
   #hasMissed(more: number): boolean {
-    this.#evictedAt = this.#evictedAt.filter((at) => performance.now() - at < grudgeMs);
-    return this.#misses !== undefined && this.#misses + more >= beatsPerSilence * 2 ** this.#evictedAt.length - 1;
+    return (
+      this.#misses !== undefined && this.#misses + more >= beatsPerSilence * 2 ** this.#hooks.recentEvictions() - 1
+    );
   }
 
   async #look(): Promise<void> {

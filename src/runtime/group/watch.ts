@@ -7,6 +7,7 @@ import { Vigil } from './vigil.ts';
 
 /** Each member is watched by so many others, so probes grow with the group and not with its square. */
 const watchersMax = 3;
+const recentMs = 30_000;
 
 /** Evicts the members that have died or fallen silent, without waiting for Kafka's session timeout. */
 export class Watch {
@@ -14,6 +15,7 @@ export class Watch {
   readonly #group: Group;
   /** By incarnation. */
   readonly #vigils = new Map<string, { readonly vigil: Vigil; host: Host }>();
+  #evictions: { readonly incarnation: string; readonly at: number }[] = [];
   #others: readonly Host[] = [];
 
   constructor(env: Environment, group: Group) {
@@ -58,6 +60,10 @@ export class Watch {
     const vigil: Vigil = new Vigil(silenceTimeoutMs, {
       probe: () => probe(peers, host),
       checkIn: () => this.#group.checkIn(),
+      recentEvictions: () => {
+        this.#evictions = this.#evictions.filter(({ at }) => performance.now() - at < recentMs);
+        return this.#evictions.filter(({ incarnation }) => incarnation === host.incarnation).length;
+      },
       evict: (why) => this.#evict(watched.host, why),
     });
     const watched = { vigil, host };
@@ -65,11 +71,16 @@ export class Watch {
     vigil.run().catch(fail);
   }
 
-  async #evict({ id, url }: Host, why: 'gone' | 'silent'): Promise<void> {
+  async #evict({ id, url, incarnation, isLeaving }: Host, why: 'gone' | 'silent'): Promise<void> {
     const { logger } = this.#env;
+    this.#evictions.push({ incarnation, at: performance.now() });
     try {
       await this.#group.evict(id);
-      logger.warn({ url }, `evicted an instance that ${why === 'gone' ? 'has ended' : 'does not answer'}`);
+      // One that was leaving has most likely left by itself.
+      logger[isLeaving ? 'debug' : 'warn'](
+        { url },
+        `evicted an instance that ${why === 'gone' ? 'has ended' : 'does not answer'}`,
+      );
       this.rally();
       await this.#group.checkIn();
     } catch (error) {
