@@ -2,7 +2,7 @@ import { codec, start, topology } from 'stillwell';
 import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../src/model/limits.ts';
 import { silentLogger } from '../../src/model/logger.ts';
-import { client, expectProblem } from '../api/shop.ts';
+import { client } from '../api/shop.ts';
 import { range, settled } from '../cluster/deployment.ts';
 import { appSite, now, rowsOf } from '../support/app.ts';
 import { brokers, describeKafka, silenceTimeout, uniqueName } from '../support/kafka.ts';
@@ -140,7 +140,8 @@ describeKafka('on Kafka', () => {
     await settled([old, reader], ['s']);
     await write(reader, site, { a: 6, b: 5, c: 4, d: 3, e: 2, f: 1 });
     const read = (query) => client(reader.url).get(`/stores/s?index=n&${query}`);
-    expectProblem(await read('timeout=1s'), 503, 'UNAVAILABLE', /not in the version of the app|being built|no answer/);
+    const detail = expect.stringMatching(/is not in the version of the app/);
+    await expect.poll(async () => (await read('timeout=0')).body).toMatchObject({ status: 503, detail });
 
     await old.close();
     const owner = await join(same, { brokers: proxy.brokers, silenceTimeout: '4s' });
