@@ -12,6 +12,7 @@ const pages = [
   'time',
   'joins',
   'processors',
+  'indexes',
   'testing',
   'kafka-streams',
   'failover',
