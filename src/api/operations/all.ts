@@ -1,5 +1,6 @@
 import type { Operation } from '../operation.ts';
 import { listInstances, placement } from './cluster.ts';
+import { count } from './count.ts';
 import { get } from './get.ts';
 import { health, readiness } from './health.ts';
 import { listStores } from './list-stores.ts';
@@ -14,6 +15,7 @@ export const operations: readonly Operation[] = [
   get,
   scan,
   lookup,
+  count,
   watch,
   writeRecords,
   writeRows,
