@@ -96,7 +96,9 @@ export class Replica implements RowSource {
   async #write(): Promise<void> {
     const { changelogId, offset, currentAtMs } = this;
     const { stamp } = this.#durable;
-    if (offset === (stamp?.offset ?? 0) && (stamp === undefined || stamp.currentAtMs === currentAtMs)) return;
+    const isStamped = offset === (stamp?.offset ?? 0) && (stamp === undefined || stamp.currentAtMs === currentAtMs);
+    // A standby may repeat rows of its last commit, which fill the buffer and leave the offset where it was.
+    if (isStamped && this.bufferedRows === 0) return;
     const whole = this.#offsets.length > 0 && { offsets: [...this.#offsets] };
     this.#flushing = this.#buffer;
     this.#buffer = new SortedMap();

@@ -68,3 +68,11 @@ test('after a failed flush its rows stay readable, and no later one leaves a gap
   expect(offsets).toEqual([1]);
   expect([replica.get('a')?.value, replica.get('b')?.value]).toEqual(['a', 'b']);
 });
+
+test('a flush empties the buffer even if its rows were repeats, which left the offset where it was', async () => {
+  const stamp = { changelogId: 'id', offset: 5, currentAtMs: 0 };
+  const replica = new Replica({ stamp, get: () => undefined, write: async () => {} }, 'id', 0);
+  replica.apply('a', { value: 'again', timestamp: 0 });
+  await replica.flush();
+  expect(replica.bufferedBytes).toBe(0);
+});
