@@ -22,6 +22,7 @@ import {
 import type {
   IndexScanSettings,
   LookupSettings,
+  ReadSettings,
   ScanSettings,
   SeriesSettings,
   TimeBounds,
@@ -30,7 +31,8 @@ import type {
 import { watch } from './watch.ts';
 
 /** Reads a store's committed rows over HTTP. Not knowing is an error, never an absent row. */
-export interface StoreClient<K, V> extends Pick<AnyStoreClient<K, V>, 'get' | 'lookup' | 'getMany' | 'versions'> {
+export interface StoreClient<K, V>
+  extends Pick<AnyStoreClient<K, V>, 'get' | 'lookup' | 'getMany' | 'versions' | 'count'> {
   /** Rows in the order of an index, and then by key. */
   scan(settings: IndexScanSettings): AsyncGenerator<ScannedRow<K, V> & Indexed, void>;
   /** Rows in key order, fetched a page at a time. */
@@ -40,7 +42,7 @@ export interface StoreClient<K, V> extends Pick<AnyStoreClient<K, V>, 'get' | 'l
 }
 
 /** Reads a window or session store. `since` and `until` are window starts, half-open. */
-export interface WindowedStoreClient<K, V> extends Pick<AnyStoreClient<K, V>, 'windows'> {
+export interface WindowedStoreClient<K, V> extends Pick<AnyStoreClient<K, V>, 'windows' | 'count'> {
   /** Windows in the order of an index, and then by key and start. */
   scan(settings: IndexScanSettings & TimeBounds): AsyncGenerator<ScannedWindow<K, V> & Indexed, void>;
   /** Windows by key and then by start, fetched a page at a time. */
@@ -115,6 +117,13 @@ export class AnyStoreClient<K, V> {
 
   watch(settings: WatchSettings<K> = {}): AsyncGenerator<WatchEvent<K, V> | WindowedWatchEvent<K, V>, void> {
     return watch(this.#context, this.#name, settings) as AsyncGenerator<WatchEvent<K, V>, void>;
+  }
+
+  /** How many rows or windows the store has, without a scan. */
+  async count(settings: ReadSettings = {}): Promise<number> {
+    const call = this.#context.instances.call(settings);
+    const { name } = await this.#context.store(call, this.#name);
+    return (await this.#read(call, `/count/${name}`, queryOf(settings), 'count')).count as number;
   }
 
   async #scan(store: Described, call: Call, settings: Partial<IndexScanSettings>): Promise<Page> {

@@ -236,16 +236,17 @@ test.each(['client', 'call'])("the %s's signal ends each kind of call, and its r
   const calls = () => [
     store.get('a', settings),
     store.lookup('a', settings),
+    store.count(settings),
     store.scan(settings).next(),
     store.watch(settings).next(),
     client.produce('scores', [{ key: 'a', value: 1n }], settings),
   ];
   const ended = Promise.allSettled(calls());
   const held = () => silent.seen.filter((request) => !isListing(request) && !request.socket.destroyed);
-  await expect.poll(held).toHaveLength(5);
+  await expect.poll(held).toHaveLength(6);
   quitter.abort('enough');
   for (const results of [await ended, await Promise.allSettled(calls())]) {
-    expect(results.map(({ reason }) => reason)).toEqual(Array(5).fill('enough'));
+    expect(results.map(({ reason }) => reason)).toEqual(Array(6).fill('enough'));
   }
   await expect.poll(held).toEqual([]);
 });

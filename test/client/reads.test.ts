@@ -101,6 +101,7 @@ test('each read gives what the handle gives', async () => {
   expect(await client.store('clicks').lookup('nobody')).toBeUndefined();
   const asOf = (time) => client.store('rates').get('eur', { asOf: time });
   expect(await Promise.all([15, 25, 35].map(asOf))).toEqual([1n, undefined, 3n]);
+  expect(await client.store('scores').count()).toBe(2100);
 });
 
 test.each([
