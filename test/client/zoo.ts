@@ -5,6 +5,9 @@ import { codec, start, Type, topology, windows } from 'stillwell';
 import { afterAll, beforeAll } from 'vitest';
 import { silentLogger } from '../../src/model/logger.ts';
 
+/** A worker's first start also imports the server, which on a busy machine outlasts a hook's minute. */
+const startMsMax = 180_000;
+
 const text = { encode: (value) => value, decode: (bytes) => new TextDecoder().decode(bytes) };
 
 /** Each is a table and a store of that name, with the codec for its keys and its values. */
@@ -22,7 +25,9 @@ export const codecs = {
 
 function zoo() {
   const app = topology('zoo', { key: codec.string(), value: codec.int64() });
-  for (const [name, each] of Object.entries(codecs)) app.table(name, { key: each, value: each, store: name });
+  for (const [name, each] of Object.entries(codecs)) {
+    app.table(name, { key: each, value: each, store: name, partitions: 1 });
+  }
   app.table('scores', { store: 'scores', indexes: { score: { key: codec.int64(), of: (score) => score } } });
   app.table('pairs', { key: codec.json(Type.Tuple([Type.String(), Type.Integer()])), store: 'pairs' });
   app.table('rates', { store: 'rates', history: '1h' });
@@ -43,7 +48,7 @@ export function sharedZoo(options = () => ({})) {
     const { stateDir } = site;
     site.handle = await start(zoo(), { stateDir, port: 0, commitInterval: 20, logger: silentLogger, ...options() });
     site.url = site.handle.url;
-  });
+  }, startMsMax);
   afterAll(async () => {
     await site.handle?.close();
     rmSync(site.stateDir, { recursive: true });
