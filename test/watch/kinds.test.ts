@@ -32,7 +32,7 @@ describe.each(sites)('a watch on $name', (site) => {
 
     /** Also holds each event to the spec. */
     async function open({ url }, store, query = '', id = undefined) {
-      const watch = await watcher(`${url}/watch/${store}?timeout=60s&${query}`, id);
+      const watch = await watcher(`${url}/watch/${store}?timeout=60s&consistency=active&${query}`, id);
       const { schema } = spec.paths[`/watch/${store}`].get.responses[200].content['text/event-stream'];
       const { next } = watch;
       watch.next = async () => {
@@ -51,9 +51,11 @@ describe.each(sites)('a watch on $name', (site) => {
       expect(await all.next()).toEqual({ type: 'ready', stale: false });
       await write(suffix, [{ key: 'k', value: '1', timestamp: 5 }]);
       expect(await all.next()).toEqual({ type: 'row', key: 'k', value: '1', timestamp: 5 });
-      await write(suffix, [{ key: 'k', value: null, timestamp: 6 }]);
+      const deleted = await write(suffix, [{ key: 'k', value: null, timestamp: 6 }]);
       expect(await all.next()).toEqual({ type: 'delete', key: 'k', timestamp: 6 });
-      const missing = await fetch(`${other.url}/stores/${store}/k`);
+      // Kafka can show a commit to its readers before the owner has its answer.
+      const mayBeAhead = one !== other && store !== 'cities';
+      const missing = await fetch(`${other.url}/stores/${store}/k?${mayBeAhead ? deleted : ''}`);
       expect([missing.status, (await missing.json()).code]).toEqual([404, 'KEY_NOT_FOUND']);
       all.close();
 

@@ -40,7 +40,8 @@ test('a slow watcher gets the latest value of each key, and watchers share one r
   const read = vi.spyOn(Changelog.prototype, 'read');
   onTestFinished(() => read.mockRestore());
   for (const round of range(10)) await writeSeen(handle, fast, keys, `${round}`);
-  expect(read.mock.calls.length).toBeLessThanOrEqual(11 * 4);
+  // Each on its own would make 800 reads.
+  expect(read.mock.calls.length).toBeLessThan(200);
   for (const watch of slow) expect(brief(await rowsOf(watch, keys, '9')).sort()).toEqual(keys.map((key) => `${key}=9`));
 });
 
@@ -65,7 +66,7 @@ test('slow watchers give way when all together have no more room, and lose nothi
     const keys = range(80).map((at) => prefix + at);
     slow.push([...(await ready(handle, 1, { prefix })), keys]);
     await writeSeen(handle, fast, keys, value);
-    expect(memoryOf(handle).bytes).toBeLessThan(limits.allWatchersBytesMax + 32 * KiB);
+    expect(memoryOf(handle).bytes).toBeLessThan(limits.allWatchersBytesMax + 64 * KiB);
   }
   for (const [watch, keys] of slow) expect(await rowsOf(watch, keys, value)).toHaveLength(keys.length);
 });

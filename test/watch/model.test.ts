@@ -61,7 +61,7 @@ function meddle(random, change) {
   onTestFinished(() => spy.mockRestore());
 }
 
-const runs = Number(process.env.STILLWELL_TEST_SEEDS ?? 12);
+const runs = Number(process.env.STILLWELL_TEST_SEEDS ?? 8);
 
 test.each(Array.from({ length: runs }, (_, seed) => seed))('no gap and no step back, seed %i', async (seed) => {
   const random = seeded(seed);

@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { hasCode } from '../../model/errors.ts';
@@ -55,9 +56,7 @@ export class EventStream extends OwnAnswer {
 
   #stream(reply: FastifyReply, watch: Watch, logger: Logger): void {
     watch.signal.throwIfAborted();
-    watch.signal.addEventListener('abort', () => {
-      if (watch.signal.reason !== gone) setTimeout(() => reply.raw.closed || reply.raw.destroy(), endMsMax).unref();
-    });
+    watch.signal.addEventListener('abort', () => watch.signal.reason === gone || cutOffIfStalled(reply.raw));
     // Fastify would read the stream to its end.
     const chunks = reply.request.method === 'HEAD' ? [] : this.#chunks(reply, watch, logger);
     // Neither a compressor nor nginx may hold events back.
@@ -103,6 +102,12 @@ export class EventStream extends OwnAnswer {
       clearInterval(keepAlive);
     }
   }
+}
+
+/** Goes by what is unsent and not by the time alone, since a busy instance may be the one that is late. */
+function cutOffIfStalled(response: ServerResponse): void {
+  const timer = setInterval(() => response.writableLength > 0 && response.destroy(), endMsMax).unref();
+  response.once('close', () => clearInterval(timer));
 }
 
 /** Copies, so that a piece that waits in a socket does not keep the whole. */

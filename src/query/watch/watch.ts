@@ -85,8 +85,9 @@ export class Watch implements Holder {
   /** Resolves when there may be more to take, and it is this watcher's turn. */
   async changed(): Promise<void> {
     this.isAwaited = true;
-    if (this.#isDry) await new Promise<void>((resolve) => (this.#onWake = resolve));
-    await this.#source.commons.pacer.turn();
+    const hasKeptUp = this.#isDry;
+    if (hasKeptUp) await new Promise<void>((resolve) => (this.#onWake = resolve));
+    if (!this.signal.aborted) await this.#source.commons.pacer.turn(hasKeptUp);
   }
 
   readonly wake = (): void => {
