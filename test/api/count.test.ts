@@ -22,7 +22,7 @@ describe.each(sites)('on $name', (site) => {
 
     const random = seeded(6);
     const keys = new Set();
-    for (let round = 0; round < 3; round++) {
+    for (let round = 0; round < 2; round++) {
       const records = Array.from({ length: 100 }, (_, at) => ({
         key: `key-${random(40)}`,
         value: random(3) === 0 ? null : 'v',

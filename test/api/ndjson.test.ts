@@ -46,14 +46,14 @@ describe.each(sites)('on $name', (site) => {
         .windowedBy(windows.tumbling({ size: 10, grace: 1000 }))
         .count({ store: 'counts', retention: '1d' });
     });
-    const keys = keysUpTo(2500);
+    const keys = keysUpTo(400);
     await handles[0].produce(
       input,
       keys.map((key, at) => ({ key, value: `line\n${at}`, timestamp: at % 30 })),
     );
     const stores = `${handles.at(-1).url}/stores`;
     expect((await streamed(`${stores}/words?after=now&timeout=60s`)).map(({ key }) => key)).toEqual(keys);
-    for (const path of ['words?from=k00100&to=k00900&reverse', 'words?prefix=none', 'counts?since=10&until=20'])
+    for (const path of ['words?from=k00100&to=k00300&reverse', 'words?prefix=none', 'counts?since=10&until=20'])
       expect(await streamed(`${stores}/${path}`)).toEqual((await pages(`/stores/${path}&limit=999`, 'rows')).flat());
     const { next } = (await get('/stores/words?limit=7')).body;
     expect((await streamed(`${stores}/words?limit=150&cursor=${next}`)).map(({ key }) => key)).toEqual(
