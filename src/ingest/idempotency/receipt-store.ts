@@ -107,8 +107,6 @@ export class ReceiptStore {
       // An expired key may have been used again.
       if (replica.get(row)?.timestamp === timestamp) replica.apply(row, { value: null, timestamp });
     }
-    // A flush takes an unchanged stamp for unchanged rows.
-    if (next !== undefined) replica.currentAtMs++;
     return next;
   }
 }
