@@ -33,6 +33,8 @@ export interface Description {
   readonly query?: TProperties;
   /** The query parameters that apply, if not all. */
   readonly takes?: readonly string[];
+  /** Those that must be given. */
+  readonly requires?: readonly string[];
   /** The request's, all optional. */
   readonly headers?: TProperties;
   /** By media type. */

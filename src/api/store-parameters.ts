@@ -16,7 +16,8 @@ export const seriesParameters = {
   since: time('Only windows that start, or versions that begin, at or after this time.'),
   until: time('Only those before this time.'),
   reverse: Type.Boolean({ description: 'The latest first.' }),
-  limit: Type.Integer({ minimum: 1, maximum: limits.scanRowsMax, default: limits.scanRowsDefault }),
+  // Not a `default`, which a generated client would send even with a read that takes no limit.
+  limit: Type.Integer({ minimum: 1, maximum: limits.scanRowsMax, description: `Default: ${limits.scanRowsDefault}.` }),
   cursor: Type.String({ description: "The previous page's `next`. Repeat the other parameters with it." }),
 };
 

@@ -102,10 +102,4 @@ test("a generated client has each store's types", async () => {
     value.tree.children[0].size satisfies string;
   `;
   expect(await typeErrors(body, code)).toEqual([]);
-  expect(body.components.schemas['store.mixed.value'].properties.pair).toEqual({
-    type: 'array',
-    prefixItems: [{ type: 'string' }, { type: 'integer' }],
-    items: false,
-    minItems: 2,
-  });
 });

@@ -53,11 +53,13 @@ const rowFormats = new Map([
   ['text/csv', 'csv'],
 ] as const);
 
+const keyField = "The field that holds each row's key.";
+
 export const writeRows: Operation = {
   method: 'POST',
   url: '/topics/:name/rows',
   kind: 'write',
-  query: { key: Type.String({ description: "The field that holds each row's key. Without it, keys are null." }) },
+  query: { key: Type.String({ description: `${keyField} Without it, keys are null.` }) },
 
   describe: (plan) =>
     describedSources(plan).map((source) => ({
@@ -65,6 +67,7 @@ export const writeRows: Operation = {
       operationId: `load-${source.topic}`,
       tag: `topic ${source.topic}`,
       summary: 'Write plain rows, all or none',
+      ...(source.kind !== 'stream' && { query: { key: Type.String({ description: keyField }) }, requires: ['key'] }),
       body: {
         'application/json': Type.Array(sourceTypes(source).value),
         'application/x-ndjson': Type.String({ description: 'One JSON value on each line.' }),

@@ -1,3 +1,5 @@
+import { literalsAsEnum } from './literals.ts';
+
 type Schema = Record<string, unknown>;
 
 // Only these keywords hold schemas. The others hold data, such as a default, which must stay as it is.
@@ -29,7 +31,7 @@ export function asComponents(name: string, root: object): [string, unknown][] {
     });
     for (const entry of hoisted) entry[1] = convert(entry[1], names);
 
-    const entries = Object.entries(modernTuple(keywords)).map(([keyword, value]) => {
+    const entries = Object.entries(literalsAsEnum(modernTuple(keywords))).map(([keyword, value]) => {
       if (keyword === '$ref') return [keyword, reference(value as string, names)];
       if (holdsSchemas.has(keyword)) return [keyword, convert(value, names)];
       if (!holdsNamedSchemas.has(keyword)) return [keyword, value];
@@ -52,5 +54,8 @@ export function asComponents(name: string, root: object): [string, unknown][] {
 function modernTuple(schema: Schema): Schema {
   if (!Array.isArray(schema.items)) return schema;
   const { items, additionalItems, ...rest } = schema;
-  return { ...rest, prefixItems: items, ...(additionalItems === undefined ? {} : { items: additionalItems }) };
+  const tuple = { ...rest, prefixItems: items };
+  // Not `items: false`, at which openapi-python-client refuses the whole document.
+  if (additionalItems === false) return { maxItems: items.length, ...tuple };
+  return additionalItems === undefined || additionalItems === true ? tuple : { ...tuple, items: additionalItems };
 }

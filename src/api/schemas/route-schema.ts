@@ -30,7 +30,7 @@ const retryAfter = { 'Retry-After': Type.Integer({ description: 'Seconds to wait
 
 /** The route schema that @fastify/swagger reads. */
 export function routeSchema(operation: Operation, description: Description): object {
-  const { operationId, tag, summary, params, body, answer, problems, takes } = description;
+  const { operationId, tag, summary, params, body, answer, problems, takes, requires } = description;
   const { headers, answerNote, answerHeaders, notModified } = description;
   const parameters = Object.entries({ ...operation.query, ...description.query }).filter(
     ([name]) => takes?.includes(name) ?? true,
@@ -48,7 +48,7 @@ export function routeSchema(operation: Operation, description: Description): obj
     summary,
     tags: [tag],
     ...(isOpen && { security: [] }),
-    querystring: { type: 'object', properties: Object.fromEntries(parameters) },
+    querystring: { type: 'object', properties: Object.fromEntries(parameters), required: requires ?? [] },
     ...(params && { params: Type.Object(params) }),
     ...(headers && { headers: { type: 'object', properties: headers } }),
     ...(body && { body: { content: Object.fromEntries(bodies) } }),
