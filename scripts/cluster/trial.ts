@@ -44,8 +44,6 @@ export async function runTrial(name: string, work: (trial: Trial) => Promise<boo
 
   let hasPassed = false;
   try {
-    requireJava();
-    requireMaven();
     const verdict = await unlessStopped(work(trial), stop.signal);
     stop.throwIfFailed();
     hasPassed = verdict === true;
@@ -61,6 +59,8 @@ export async function runTrial(name: string, work: (trial: Trial) => Promise<boo
 
 /** Brokers that go with the trial, and leave their logs in its folder. */
 export async function startBrokers(trial: Trial, ...[count, settings]: Parameters<typeof startCluster>) {
+  requireJava();
+  requireMaven();
   const cluster = await startCluster(count, settings);
   const keepLog = (id: number) => appendFileSync(trial.logFile(`broker-${id}`), readFileSync(cluster.logFile(id)));
   trial.atEnd(() => {

@@ -1,0 +1,37 @@
+// Generated clients and a fuzzer against the built command: `npm run check:clients`.
+import { delimiter } from 'node:path';
+import { freePorts } from '../../test/support/ports.ts';
+import { Server } from '../cluster/server.ts';
+import { runTrial, type Trial } from '../cluster/trial.ts';
+import { checkPython, checkTypeScript, fuzz } from './checks.ts';
+import { pythonTools } from './python-tools.ts';
+
+async function startInstance(trial: Trial, name: string, port: number): Promise<string> {
+  const flags = ['--port', `${port}`, '--state-dir', trial.dataDir(name), '--commit-interval', '10ms'];
+  const command = [process.execPath, 'dist/cli/main.js', 'run', 'scripts/clients/app.ts', ...flags] as const;
+  const server = new Server(trial, name, port, command);
+  await server.start();
+  return server.url;
+}
+
+const report = (line: string) => console.log(`${Math.round(process.uptime())} s  ${line}`);
+
+await runTrial('clients', async (trial) => {
+  const bin = await pythonTools(trial);
+  Object.assign(process.env, {
+    // The generator looks for its formatter there.
+    PATH: bin + delimiter + process.env.PATH,
+    no_proxy: '127.0.0.1',
+    PYTHONHASHSEED: '0',
+  });
+  // Each client has its own instance, so both know what the stores hold.
+  const port = await freePorts(2);
+  await Promise.all([
+    startInstance(trial, 'instance-1', port).then(async (url) => {
+      report(await checkTypeScript(trial, url));
+      report(await fuzz(trial, url, bin));
+    }),
+    startInstance(trial, 'instance-2', port + 1).then(async (url) => report(await checkPython(trial, url, bin))),
+  ]);
+  return true;
+});
