@@ -25,7 +25,7 @@ const names = ['bursts', 'cities', 'notes', 'plain', 'rates', 'visits'];
 test("/stores shows each kind's shape, and nothing shows an operator's own stores", async () => {
   const { get, handle } = await serve(everyKind());
   const { stores } = (await get('/stores')).body;
-  expect(stores.map(({ key, value, partitions, partitioner, ...shape }) => shape)).toEqual([
+  expect(stores.map(({ key, value, partitions, partitioner, indexes, ...shape }) => shape)).toEqual([
     { name: 'bursts', kind: 'window', windowSizeMs: 300_000, retentionMs: 3_600_000 },
     { name: 'cities', kind: 'global' },
     { name: 'notes', kind: 'key-value', scattered: true },
