@@ -1,9 +1,9 @@
 import { codec, topology } from 'stillwell';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { EventIds } from '../../src/query/watch/event-id.ts';
-import { expectProblem, serve, shop } from '../api/shop.ts';
+import { expectProblem, serve, shop, started } from '../api/shop.ts';
 import { appSite, logKinds } from '../support/app.ts';
-import { brief, iterated, recordsOf, watcher } from './watcher.ts';
+import { brief, iterated, recordsOf, watcher, withLimits } from './watcher.ts';
 
 const hourMs = 3_600_000;
 
@@ -149,4 +149,24 @@ test('a global table skips for its watchers what it skips itself, or ends them w
       expect((await fetch(`${handle.url}/watch/cities`)).status).toBe(503);
     }
   }
+});
+
+test('an id from just after a snapshot gives nothing older than its later pages, or else reset', async () => {
+  const app = topology('pages', { key: codec.string(), value: codec.string() });
+  app.table('rows', { store: 'rows', partitions: 1 });
+  const handle = await started(app);
+  const rows = handle.store('rows');
+  const write = async (byKey) => rows.get('a', { after: (await handle.produce('rows', recordsOf(byKey))).position });
+  // More than a page or a fetch takes.
+  const large = 'x'.repeat(600_000);
+  await write({ a: large, z: '0' });
+  const first = iterated(rows.watch());
+  await first.next();
+  for (const change of [{ z: '1' }, { m: large }, { z: '2' }]) await write(change);
+  expect((await first.until('ready')).at(-2)).toMatchObject({ key: 'z', value: '2' });
+
+  const resume = () => iterated(rows.watch({ lastEventId: first.id }));
+  expect((await resume().until(({ key }) => key === 'z')).at(-1).value).toBe('2');
+  withLimits({ watcherBytesMax: 100_000 });
+  expect(await resume().next()).toMatchObject({ type: 'reset', reason: expect.stringMatching(/after a snapshot/) });
 });
