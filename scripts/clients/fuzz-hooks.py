@@ -62,9 +62,14 @@ def before_call(context, case, kwargs):
         make_plausible(case, store, chance)
     if names_far_offset(case):
         case.query["timeout"] = "0"
-    elif DURATION.fullmatch(str(case.query.get("timeout"))):
+    elif is_duration(case.query.get("timeout")):
         # Whether a short one runs out, and rightly gives a 503, would depend on the machine's load.
         case.query["timeout"] = "60s"
+
+
+def is_duration(value):
+    """In a URL, a list of one is that one."""
+    return DURATION.fullmatch(str(value[0] if isinstance(value, list) and len(value) == 1 else value))
 
 
 def make_plausible(case, store, chance):
