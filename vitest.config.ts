@@ -4,7 +4,10 @@ import { SlowestFirst } from './test/support/slowest-first.ts';
 
 const source = fileURLToPath(new URL('src', import.meta.url));
 
-export default defineConfig({
+/** These start clusters of their own, and would take `npm test` past ten minutes. */
+const long = ['test/kafka/failover.test.ts', 'test/cli/cluster-script.test.ts'];
+
+export default defineConfig(({ mode }) => ({
   resolve: {
     alias: [
       { find: /^stillwell$/, replacement: `${source}/index.ts` },
@@ -12,7 +15,8 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['test/**/*.test.ts'],
+    include: mode === 'long' ? long : ['test/**/*.test.ts'],
+    exclude: mode === 'long' ? [] : long,
     globalSetup: ['test/support/global-setup.ts'],
     // Only to end a hang: a busy machine takes several times as long as an idle one.
     testTimeout: 180_000,
@@ -24,4 +28,4 @@ export default defineConfig({
     sequence: { sequencer: SlowestFirst },
     expect: { poll: { timeout: 60_000, interval: 50 } },
   },
-});
+}));

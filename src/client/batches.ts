@@ -1,3 +1,4 @@
+import { copyData } from '../model/copy.ts';
 import { onAbort } from './abort.ts';
 import { BulkLookup, type Wanted } from './bulk-lookup.ts';
 import type { Context } from './context.ts';
@@ -36,7 +37,7 @@ export class Batches {
     return new Promise<unknown[]>((resolveAll, rejectAll) => {
       const values = Array.from(
         keys,
-        (key) => new Promise((resolve, reject) => batch.wanted.push({ key, resolve, reject })),
+        (key) => new Promise((resolve, reject) => batch.wanted.push({ key: copyData(key), resolve, reject })),
       );
       Promise.all(values).then(resolveAll, rejectAll);
       stop = onAbort(signal, rejectAll);

@@ -1,4 +1,5 @@
 import { isJsonData } from '../model/codecs/json-data.ts';
+import { copyData } from '../model/copy.ts';
 import type { Duration } from '../model/duration.ts';
 import { hasCode, messageOf, StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
@@ -54,8 +55,8 @@ export async function produce(context: Context, name: string, given: readonly Ne
     throw badRequest(`${stray} is no setting of produce, which takes ${settingNames.join(', ')}`);
   const { idempotencyKey = newKey() } = settings;
   if (!isVisibleAscii(idempotencyKey)) throw badRequest('idempotencyKey must be ASCII text without spaces');
-  // The caller may fill its array anew while this waits.
-  const records = Array.from(given, (record: NewRecord) => ({ ...record }));
+  // The caller may change its records while this waits.
+  const records = Array.from(given, (record: NewRecord) => copyData({ ...record }) as NewRecord);
   const call = context.instances.call(settings);
   const topic = await context.topic(call, name);
   const message = {

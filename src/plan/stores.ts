@@ -76,6 +76,11 @@ export function indexRegister(store: StoreSpec, { name, key, version }: IndexSpe
   return `index:${store.name}:${store.version ?? 1}:${name}:${version}:${key.name}`;
 }
 
+/** Whether it is one of the two kinds above, which are true only while every change of a row has kept them up. */
+export function followsRows(register: string): boolean {
+  return /^(rows|index):/.test(register);
+}
+
 /** A version's row in a versioned store's aside. Its one field is the value, or null for a tombstone. */
 export function versionKey(head: StoreKey, timestamp: number): StoreKey {
   return `v${head}${timeKey(timestamp)}`;

@@ -10,9 +10,9 @@ import { splitEntry } from '../state/index-layout.ts';
 import type { Page, ReadOptions, ScanRange } from './answers.ts';
 import { formatCursor, parseCursor } from './cursor.ts';
 import { checkBounds, checkLimit, notFor } from './fitness.ts';
-import { type Mark, type MergedRow, mergePages } from './merge-pages.ts';
+import { type Mark, type Merged, type MergedRow, mergePages } from './merge-pages.ts';
 import type { Run } from './questions.ts';
-import { placeOf, termsOf } from './read-terms.ts';
+import { placeOf, type ReadTerms, termsOf } from './read-terms.ts';
 import type { Router } from './router.ts';
 
 /** One page in one order over all partitions. If one of them cannot answer, the scan fails. */
@@ -32,14 +32,25 @@ export async function scan(
   const register = index && indexRegister(store, index);
   const scope = `${register ?? store.name} ${range.reverse}`;
   const past = asked.cursor === undefined ? undefined : markOf(parseCursor(scope, asked.cursor));
-  const terms = await termsOf(runtime, store, options);
+  const given = await termsOf(runtime, store, options);
   // One copy has all of a global table.
   const partitions = store.kind === 'global' ? 1 : runtime.env.layout.storePartitions(store);
-  const { rows, next, stale } = await mergePages({ partitions, range, past, limit }, async (partition, page) => {
-    const question = { kind: 'range', ...placeOf(store, partition, terms), ...page, starts, index: register } as const;
-    const answer = await router.ask(store, question, terms);
-    return { ...(answer.runs[0] as Run), stale: answer.stale };
-  });
+  const read = (terms: ReadTerms): Promise<Merged> =>
+    mergePages({ partitions, range, past, limit }, async (partition, page) => {
+      const question = {
+        kind: 'range',
+        ...placeOf(store, partition, terms),
+        ...page,
+        starts,
+        index: register,
+      } as const;
+      const answer = await router.ask(store, question, terms);
+      return { ...(answer.runs[0] as Run), stale: answer.stale };
+    });
+  const page = await read(given);
+  // This is a lookup by another field, and a stale copy's miss proves nothing.
+  const isUnproven = page.stale && page.rows.length === 0 && asked.eq !== undefined && past === undefined;
+  const { rows, next, stale } = isUnproven ? await read({ ...given, fresh: true }) : page;
   return {
     rows: rows.map((row) => rowOf(store, index, row)),
     next: next ? formatCursor(scope, timeKey(next.partition) + next.key) : null,

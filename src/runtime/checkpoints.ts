@@ -5,8 +5,8 @@ import { BatchWriter } from '../log/records/batch-writer.ts';
 import { RecordReader } from '../log/records/record-reader.ts';
 import { textOf } from '../model/payload.ts';
 import { noHeaders, type TopicPartition } from '../model/record.ts';
-import type { InputPlan } from '../plan/plan.ts';
-import { rowsRegister } from '../plan/stores.ts';
+import type { InputPlan, StorePlan } from '../plan/plan.ts';
+import { followsRows, indexRegister, rowsRegister } from '../plan/stores.ts';
 import type { Environment } from './environment.ts';
 import { fetchBytesMax } from './pacing.ts';
 
@@ -114,18 +114,20 @@ export class CheckpointTrail {
     for (const { topic } of this.#inputs) {
       if (!offsets.has(topic)) offsets.set(topic, await firstOffset(this.#env, { topic, partition: this.#partition }));
     }
-    const { plan, layout } = this.#env;
     const registers = this.#merged();
-    // A store that has lost records counts its rows anew.
-    for (const { name, changelog: topic } of plan.stores.values()) {
-      if (layout.generations.has(topic) || layout.floor({ topic, partition: this.#partition }) > 0)
-        registers.delete(rowsRegister(name));
+    for (const [store, mark] of lossMarks(this.#env, this.#partition)) {
+      if (registers.has(mark)) continue;
+      registers.delete(rowsRegister(store.name));
+      for (const index of store.indexes ?? []) registers.delete(indexRegister(store, index));
     }
     return { offsets, registers };
   }
 
+  /** Counts and indexes hold only as of the newest, since rows may have changed without them after an older one. */
   #merged(): Map<string, number> {
-    return new Map([...new Set(this.#registers.values())].flatMap((registers) => Object.entries(registers)));
+    const all = [...new Set(this.#registers.values())].map((registers) => Object.entries(registers));
+    const newest = all.pop() ?? [];
+    return new Map([...all.flat().filter(([name]) => !followsRows(name)), ...newest]);
   }
 
   #take(records: RecordReader): boolean {
@@ -157,6 +159,18 @@ export class CheckpointTrail {
     const changelog = this.#env.plan.stores.get(store)?.changelog;
     return changelog !== undefined && this.#pastLoss(stored, changelog, from) === from;
   }
+}
+
+/** For each store that has lost records, a register that says that its count and indexes were made anew since. */
+export function lossMarks({ plan, layout }: Environment, partition: number): [StorePlan, string][] {
+  return [...plan.stores.values()].flatMap((store): [StorePlan, string][] => {
+    const parts = [store, ...(store.indexes ?? []).flatMap(({ entries }) => plan.stores.get(entries.name) ?? [])];
+    const losses = parts.flatMap(({ changelog: topic }) => [
+      layout.generations.get(topic) ?? 0,
+      layout.floor({ topic, partition }),
+    ]);
+    return losses.some((loss) => loss > 0) ? [[store, `loss:${store.name}:${losses.join(':')}`]] : [];
+  });
 }
 
 export async function firstOffset({ plan, log }: Environment, place: TopicPartition): Promise<number> {

@@ -5,7 +5,7 @@ import { partitionId } from '../model/record.ts';
 import type { StorePlan, Subtopology } from '../plan/plan.ts';
 import type { RowSource } from '../state/row-source.ts';
 import { type Goal, NewerRows } from './changelog.ts';
-import { CheckpointTrail, type Tail } from './checkpoints.ts';
+import { CheckpointTrail, lossMarks, type Tail } from './checkpoints.ts';
 import type { Environment } from './environment.ts';
 import { outlast, pause, unlessAborted } from './patience.ts';
 import { type CopyHooks, TaskCopy } from './task-copy.ts';
@@ -168,6 +168,7 @@ export class HostedTask extends TaskCopy {
     for (const [{ name }, replica] of this.replicas) committed.set(name, replica);
     const setup = { plan, subtopology, partition, topics: layout.topics, checkpoint, committed };
     this.task = new Task({ ...setup, nowMs: Date.now(), markIntervalMs, checksFuture: true });
+    for (const [store, mark] of lossMarks(this.#env, partition)) if (this.replicas.has(store)) this.task.note(mark, 1);
     this.show(checkpoint);
     this.isWarm = true;
     this.#hooks.onRunning(this, this.task, signal);

@@ -76,12 +76,12 @@ export function foreignState(store: StorePlan): StillwellError {
 
 /** Compaction drops a tombstone in time, and a replica that missed it would keep the row for ever. */
 export function mayHaveMissedDeletes(
-  { layout }: Environment,
+  { log, layout }: Environment,
   store: StorePlan,
   replica: Replica,
   end: number,
 ): boolean {
-  // One offset behind is its own commit's marker.
-  const isBehind = replica.offset > 0 && end - replica.offset > 1;
+  // On Kafka, one offset behind is its own commit's marker.
+  const isBehind = replica.offset > 0 && end - replica.offset > Number(log.kind === 'kafka');
   return isBehind && Date.now() - replica.currentAtMs > layout.topic(store.changelog).tombstoneRetentionMs / 2;
 }

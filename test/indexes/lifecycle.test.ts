@@ -136,7 +136,8 @@ describeKafka('on Kafka', () => {
       return handle;
     }
     const proxy = await startProxy();
-    const [old, reader] = await Promise.all([join(), join(same)]);
+    // In this order, since no task goes back to the older version.
+    const [old, reader] = [await join(), await join(same)];
     await settled([old, reader], ['s']);
     await write(reader, site, { a: 6, b: 5, c: 4, d: 3, e: 2, f: 1 });
     const read = (query) => client(reader.url).get(`/stores/s?index=n&${query}`);
@@ -153,6 +154,8 @@ describeKafka('on Kafka', () => {
     const resume = proxy.silence();
     const rows = [...'aedcbf'].map((key) => ({ key }));
     await expect.poll(async () => (await read('timeout=0')).body).toMatchObject({ rows, stale: true });
+    expect((await read('eq=9&timeout=0')).body).toMatchObject({ rows: [{ key: 'f' }] });
+    expect((await read('eq=77&timeout=0')).status).toBe(503);
     resume();
   });
 });

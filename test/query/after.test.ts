@@ -2,7 +2,9 @@ import { codec, topology } from 'stillwell';
 import { describe, expect, test } from 'vitest';
 import { expectProblem } from '../api/shop.ts';
 import { run, sites } from '../api/sites.ts';
+import { openTransaction } from '../cluster/stock-client.ts';
 import { appSite } from '../support/app.ts';
+import { describeKafka } from '../support/kafka.ts';
 
 const keys = [...'abcdef'];
 
@@ -64,4 +66,22 @@ test('a wait ends though the app writes to its own source, and though the record
   expect(await counts.get('a', { after: 'in:0:0' })).toBeUndefined();
   const { position } = await handle.produce('in', [{ key: 'b', value: 3 }]);
   expect(await counts.get('b', { after: position })).toBeGreaterThan(0);
+});
+
+describeKafka('on Kafka', () => {
+  test('a wait for a record of an open transaction ends when that aborts', async () => {
+    const site = appSite('kafka');
+    const topic = site.topic('in');
+    const app = topology(site.id, { key: codec.string(), value: codec.string() });
+    app
+      .stream(topic, { partitions: 1 })
+      .groupBy((value) => value)
+      .count({ store: 'counts' });
+    const counts = (await site.start(app)).store('counts');
+    const transaction = await openTransaction(site.topic('producer'), topic, [{ value: 'a' }]);
+    const after = `${topic}:0:0`;
+    await expect(counts.get('a', { after, timeout: 0 })).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+    await transaction.abort();
+    expect(await counts.get('a', { after, timeout: '60s' })).toBeUndefined();
+  });
 });

@@ -78,7 +78,10 @@ test('one that is stalled on a row that others need the memory of gets a clear e
   await handle.produce('words', recordsOf({ a: 'x'.repeat(256 * KiB) }));
   await stalled.next();
   await ready(handle, 1, { key: 'b' });
-  await expect(stalled.next()).rejects.toMatchObject({ code: 'OVERLOADED', message: /resume it/ });
+  await expect(stalled.next()).rejects.toMatchObject({
+    code: 'OVERLOADED',
+    message: expect.stringMatching(/resume it/),
+  });
 });
 
 test('a client that reads nothing leaves its changes in the log', async () => {

@@ -67,8 +67,8 @@ export class Changelog {
     });
     const { nextOffset, stableEnd } = fetched;
     const nowMs = Date.now();
-    // In a changelog, one offset behind is a commit's marker.
-    const isBehind = stableEnd - offset > (this.#global ? 0 : 1);
+    // In a changelog on Kafka, one offset behind is a commit's marker.
+    const isBehind = stableEnd - offset > Number(!this.#global && this.#runtime.env.log.kind === 'kafka');
     if (isBehind && nowMs - from.sinceMs > Math.max(this.ageMsMax, ageMsMin))
       throw new Outdated('it is so far behind that the log may have forgotten a delete');
     const isAtEnd = nextOffset >= stableEnd;
