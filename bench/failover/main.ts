@@ -1,4 +1,4 @@
-// Failover beside Kafka Streams, on one real broker: `npm run bench:failover`. docs/failover.md has the method.
+// Failover beside Kafka Streams, on one real broker: `npm run bench:failover`. docs/performance.md has the method.
 import { appendFileSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 import { Command, Option } from 'commander';
