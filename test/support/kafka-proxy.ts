@@ -24,6 +24,7 @@ export async function startProxy({ advertisedPort } = {}) {
   let trap: { part: string; api: string; text: string; spring: (held: object) => void } | undefined;
   const sockets = new Set();
   let isSilent = false;
+  let isBlind = false;
 
   const server = createServer({ noDelay: true }, (client) => {
     const broker = connect({ host, port: Number(port), noDelay: true });
@@ -57,6 +58,7 @@ export async function startProxy({ advertisedPort } = {}) {
       const namesBroker = [apiKeys.metadata, apiKeys.findCoordinator].includes(request.readInt16BE(4));
       const at = namesBroker ? answer.indexOf(addressOf(Number(port))) : -1;
       if (at >= 0) addressOf(advertisedPort ?? server.address().port).copy(answer, at);
+      if (isBlind && request.readInt16BE(4) === apiKeys.heartbeat) answer.writeInt16BE(0, 12);
       if (!isWithheld('answer', request)) client.write(answer);
     });
   });
@@ -74,6 +76,10 @@ export async function startProxy({ advertisedPort } = {}) {
         isSilent = false;
         for (const socket of sockets) socket.resume();
       };
+    },
+    /** Answers every heartbeat with success from now on, as a coordinator does while it loads its groups. */
+    blindHeartbeats() {
+      isBlind = true;
     },
     /** Holds the next `request` to `api` that has `text`, or its `answer`. Gives it, and a way to cut its connection. */
     withhold: (part, api, text = '') =>

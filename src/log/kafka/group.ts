@@ -48,6 +48,8 @@ export class KafkaGroup implements Group {
   #wake = (): void => {};
   #leaseEndsAt = 0;
   #stableAt = 0;
+  /** The coordinator that has shown that it knows the member, with no failure since. */
+  #provenBy: number | undefined;
 
   constructor(cluster: KafkaCluster, options: GroupOptions) {
     this.#cluster = cluster;
@@ -70,17 +72,17 @@ export class KafkaGroup implements Group {
   }
 
   async checkIn(): Promise<boolean> {
-    const { group, sessionTimeoutMs } = this.#options;
+    const { group } = this.#options;
     const stay = this.#stay;
     if (stay === undefined || stay.isOver || stay.generation < 0) return false;
     const { generation } = stay;
     const sentAt = performance.now();
     try {
-      // A silent socket is given up while the session still has time for another try.
-      await this.#ask(this.#beats, heartbeatApi(stay, generation), Math.ceil(sessionTimeoutMs / 3));
-      this.#renewLease(sentAt, true);
-      return true;
+      const isMember = await this.#beat(stay, generation);
+      if (isMember) this.#renewLease(sentAt, true);
+      return isMember;
     } catch (error) {
+      this.#provenBy = undefined;
       const isRebalancing = isKafkaError(error, errorCodes.REBALANCE_IN_PROGRESS);
       if (isRebalancing) this.#renewLease(sentAt, false);
       if (isKafkaError(error, errorCodes.UNKNOWN_MEMBER_ID)) this.#expel(stay);
@@ -182,6 +184,24 @@ export class KafkaGroup implements Group {
       await sleep(Math.min(this.#options.leaseMs / 4, heartbeatMsMax), undefined, { signal: this.#signal });
       await this.checkIn();
     }
+  }
+
+  /**
+   * A coordinator that is still loading its groups answers every heartbeat with success, even an evicted member's. It
+   * refuses a description, so after any break in contact the member must also find itself in one.
+   */
+  async #beat(stay: Stay, generation: number): Promise<boolean> {
+    const { group, sessionTimeoutMs } = this.#options;
+    // A silent socket is given up while the session still has time for another try.
+    const timeoutMs = Math.ceil(sessionTimeoutMs / 3);
+    const nodeId = await this.#cluster.coordinator('group', group);
+    check((await this.#beats.send(nodeId, heartbeatApi(stay, generation), timeoutMs)).code);
+    if (this.#provenBy === nodeId && this.holdsLease()) return true;
+    const { code, members } = await this.#beats.send(nodeId, describeGroupApi(group), timeoutMs);
+    check(code);
+    const isMember = members.some(({ memberId }) => memberId === stay.memberId);
+    this.#provenBy = isMember ? nodeId : undefined;
+    return isMember;
   }
 
   /** The coordinator's clock starts no earlier than the sending. It also drops whoever misses a rebalance. */
