@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { brokers, describeKafkaTools, kafkaTool, kcat } from '../support/kafka.ts';
+import { brokers, describeKafkaTools, kcat } from '../support/kafka.ts';
 import { expectExact, round, users } from './clicks.ts';
 import { contentsOf, deploy, json, range, request, settled } from './deployment.ts';
 import { falseCount, openTransaction, stockAdmin } from './stock-client.ts';
@@ -110,7 +110,7 @@ describeKafkaTools('a restart on Kafka', () => {
     await first.close();
     const before = await sourceOffsets();
 
-    await kafkaTool('org.apache.kafka.tools.consumer.group.ConsumerGroupCommand', ['--delete', '--group', app.id]);
+    await admin.deleteGroups([app.id]);
     expect(Object.values(await sourceOffsets())).toEqual(range(6).map(() => -1));
     const second = await app.startHere();
     await settled([second]);
