@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { FastifyReply } from 'fastify';
 import { Type } from 'typebox';
-import type { Provenance } from '../query/answers.ts';
+import type { Provenance } from '../model/provenance.ts';
 import { type Outlet, OwnAnswer } from './own-answer.ts';
 
 const tagChars = 22;

@@ -1,7 +1,7 @@
 import type { Contract, Named, StoreEntry, Stores, TopicEntry, Topics } from '../dsl/types.ts';
-import type { NewRecord } from '../ingest/new-record.ts';
 import type { WriteSettings, Written } from '../ingest/writes.ts';
 import { StillwellError } from '../model/errors.ts';
+import type { NewRecord } from '../model/new-record.ts';
 import type { Service } from './service.ts';
 import { type StoreHandle, StoreReader, type WindowedStoreHandle } from './store-handle.ts';
 

@@ -1,6 +1,7 @@
 import { type Duration, durationMs } from '../model/duration.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import type { Provenance } from '../model/provenance.ts';
 import type { WatchEvent, WatchFilter, WindowedWatchEvent } from '../model/watch-event.ts';
 import type { Window } from '../model/window.ts';
 import type { StorePlan } from '../plan/plan.ts';
@@ -9,7 +10,6 @@ import type {
   KeyVersion,
   KeyWindow,
   LookupOptions,
-  Provenance,
   ReadOptions,
   ScannedRow,
   ScannedWindow,

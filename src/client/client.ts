@@ -1,8 +1,9 @@
+import type { NewRecord } from '../model/new-record.ts';
 import { Batches } from './batches.ts';
 import { Context } from './context.ts';
 import type { App, RecordOf, StoreOf, Stores, Topics } from './contract.ts';
 import { type ClientOptions, configOf } from './options.ts';
-import { type NewRecord, produce, type WriteSettings, type Written } from './produce.ts';
+import { produce, type WriteSettings, type Written } from './produce.ts';
 import { AnyStoreClient } from './store-client.ts';
 
 /** An app that runs elsewhere. It holds no connection of its own, so there is nothing to close. */

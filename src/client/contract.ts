@@ -1,4 +1,4 @@
-import type { NewRecord } from './produce.ts';
+import type { NewRecord } from '../model/new-record.ts';
 import type { AnyStoreClient, StoreClient, WindowedStoreClient } from './store-client.ts';
 
 // What `typed()` puts into a topology's type, known here by its shape alone.

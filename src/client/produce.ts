@@ -3,23 +3,13 @@ import { copyData } from '../model/copy.ts';
 import type { Duration } from '../model/duration.ts';
 import { hasCode, messageOf, StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import type { NewRecord } from '../model/new-record.ts';
 import { throwIfAnyAborted } from './abort.ts';
 import type { Described } from './catalog.ts';
 import { encoding } from './codecs.ts';
 import type { Context } from './context.ts';
 import { isVisibleAscii } from './options.ts';
 import { badRequest, NoAnswer, ProblemError } from './problem.ts';
-
-export interface NewRecord<K = unknown, V = unknown> {
-  readonly key: K;
-  /** On a table, null deletes the key. */
-  readonly value: V;
-  /** Epoch milliseconds; the default is now. */
-  readonly timestamp?: number;
-  /** The default is the key's partition. */
-  readonly partition?: number;
-  readonly headers?: Readonly<Record<string, string | null>>;
-}
 
 export interface WriteSettings {
   /** For a day, a write with this key counts once. By default the client makes one for each call. */

@@ -10,15 +10,6 @@ export interface StoreRow<K, V> {
   readonly timestamp: number;
 }
 
-/** Who read a key, and how far its copy had come. */
-export interface Provenance {
-  readonly partition: number;
-  readonly servedBy: string;
-  readonly role: 'active' | 'standby';
-  readonly stale: boolean;
-  readonly position: string;
-}
-
 export interface ScannedRow<K, V> extends StoreRow<K, V> {
   /** In a processor's store, where several partitions may hold one key. */
   readonly partition?: number;

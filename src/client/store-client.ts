@@ -1,4 +1,5 @@
 import { hasCode } from '../model/errors.ts';
+import type { Provenance } from '../model/provenance.ts';
 import type { WatchEvent, WindowedWatchEvent } from '../model/watch-event.ts';
 import type { Batches } from './batches.ts';
 import type { Described } from './catalog.ts';
@@ -14,7 +15,6 @@ import {
   type JsonRow,
   type KeyVersion,
   type KeyWindow,
-  type Provenance,
   type ScannedRow,
   type ScannedWindow,
   type StoreRow,

@@ -1,11 +1,11 @@
 import { isPlainObject } from '../model/codecs/json-data.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import type { NewRecord } from '../model/new-record.ts';
 import { bytesOf, type Payload } from '../model/payload.ts';
 import { type Header, noHeaders } from '../model/record.ts';
 import { checkTimestamp, timestampMax } from '../model/timestamp.ts';
 import type { Plan, SourcePlan } from '../plan/plan.ts';
-import type { NewRecord } from './new-record.ts';
 import { inMember, quoted, Refusal, refuseTime } from './refusal.ts';
 
 export interface EncodedRecord {

@@ -1,6 +1,7 @@
 import type { Log, TopicInfo } from '../log/log.ts';
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import type { NewRecord } from '../model/new-record.ts';
 import { formatPosition } from '../model/position.ts';
 import type { Plan, SourcePlan } from '../plan/plan.ts';
 import { Draft, topicInfo } from './draft.ts';
@@ -10,7 +11,7 @@ import { KeyedDraft } from './idempotency/keyed-draft.ts';
 import type { Ledger } from './idempotency/ledger.ts';
 import type { Rivals } from './idempotency/rivals.ts';
 import { Turns } from './idempotency/turns.ts';
-import { asRecord, type NewRecord } from './new-record.ts';
+import { asRecord } from './new-record.ts';
 import { inMember, pathText, Refusal } from './refusal.ts';
 import type { RawRow } from './rows/row.ts';
 import { RowSource } from './rows/row-source.ts';

@@ -1,4 +1,5 @@
 import type { IndexBounds } from '../engine/indexes/scan-range.ts';
+import type { Provenance } from '../model/provenance.ts';
 import type { Window } from '../model/window.ts';
 
 export interface ReadOptions {
@@ -14,15 +15,6 @@ export interface ReadOptions {
 export interface LookupOptions extends ReadOptions {
   /** In a versioned store: the value that held at this time. */
   readonly asOf?: number | undefined;
-}
-
-/** Who read a key, and how far its copy had come. */
-export interface Provenance {
-  readonly partition: number;
-  readonly servedBy: string;
-  readonly role: 'active' | 'standby';
-  readonly stale: boolean;
-  readonly position: string;
 }
 
 export interface StoreRow<K = unknown, V = unknown> {

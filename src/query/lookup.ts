@@ -1,10 +1,11 @@
 import { StillwellError } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
 import type { Payload } from '../model/payload.ts';
+import type { Provenance } from '../model/provenance.ts';
 import { storeKeyOf } from '../model/store-key.ts';
 import type { StorePlan } from '../plan/plan.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { Lookup, LookupOptions, Provenance } from './answers.ts';
+import type { Lookup, LookupOptions } from './answers.ts';
 import { type Finding, homesOf, KeyAsker, partitionOf, provenanceOf, type Wanted } from './ask-keys.ts';
 import { checkTime, notFor } from './fitness.ts';
 import { answerLocally } from './local-copy.ts';

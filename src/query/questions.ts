@@ -4,8 +4,9 @@ import { migrated } from '../engine/value-version.ts';
 import type { StoreKey } from '../model/codec.ts';
 import { limits } from '../model/limits.ts';
 import type { Payload } from '../model/payload.ts';
+import type { Provenance } from '../model/provenance.ts';
 import type { StorePlan } from '../plan/plan.ts';
-import type { PartitionStatus, Provenance } from './answers.ts';
+import type { PartitionStatus } from './answers.ts';
 
 // What one instance asks of a partition's owner or standby, be it another instance or itself.
 

@@ -1,6 +1,6 @@
 import { SchemaShape } from '../../model/codecs/schema-shape.ts';
+import type { NewRecord } from '../../model/new-record.ts';
 import type { SourcePlan } from '../../plan/plan.ts';
-import type { NewRecord } from '../new-record.ts';
 import { inMember, pathText, Refusal } from '../refusal.ts';
 import { type CellReader, cellReader } from './csv-cell.ts';
 import { CsvHeader, foldName } from './csv-header.ts';

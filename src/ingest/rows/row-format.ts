@@ -1,4 +1,4 @@
-import type { NewRecord } from '../new-record.ts';
+import type { NewRecord } from '../../model/new-record.ts';
 import type { Place, RawRow } from './row.ts';
 
 /** One way of writing rows. An instance reads one text, once. */
